@@ -1,0 +1,120 @@
+import { redactArguments } from "../redact/secrets.js";
+import type { ConfiguredServer } from "../scan/snapshot.js";
+import { type Invocation, invocationOf } from "./invocation.js";
+import { baseName, comparablePath, installedPackageOf, isAbsolute, isWithin } from "./paths.js";
+import { fitsParts } from "./wildcard.js";
+
+interface Entry {
+  server: ConfiguredServer;
+  invocation: Invocation;
+}
+
+/** A client fills these in when it starts the server, from an environment that we cannot see. */
+const PLACEHOLDER = /\$\{[^{}]*\}|\{(?:env|file):[^{}]*\}|\$[A-Z_][A-Z0-9_]*/;
+
+/** The servers that clients have configured, indexed by what they run. */
+export class ConfiguredServers {
+  readonly #byName = new Map<string, Entry[]>();
+
+  constructor(servers: readonly ConfiguredServer[]) {
+    // A project's own entry beats a global one for the same command.
+    for (const server of servers.toSorted((a, b) => (b.project?.length ?? 0) - (a.project?.length ?? 0))) {
+      const invocation = invocationOf(redactArguments([server.command, ...server.args]));
+      // A bare `node` or `bash` would match every prompt on the machine.
+      if (invocation.form === "none" && server.args.length === 0) continue;
+      const key = keyOf(invocation);
+      const entries = this.#byName.get(key) ?? [];
+      entries.push({ server, invocation });
+      this.#byName.set(key, entries);
+    }
+  }
+
+  /** The configured name of what this process runs. */
+  nameOf(invocation: Invocation, cwd: string | undefined): string | undefined {
+    const entries = this.#candidates(invocation)?.filter((entry) => appliesIn(entry, cwd));
+    const entry =
+      entries?.find((each) => isSameLine(each.invocation, invocation)) ??
+      entries?.find((each) => isSameRun(each, invocation, cwd));
+    return entry?.server.name;
+  }
+
+  /** Whether the working directory is worth reading to settle `nameOf`. */
+  mayName(invocation: Invocation): boolean {
+    return this.#candidates(invocation) !== undefined;
+  }
+
+  #candidates(invocation: Invocation): Entry[] | undefined {
+    const direct = this.#byName.get(keyOf(invocation));
+    const installed = installedPackageOf(invocation.target);
+    const byPackage = installed === undefined ? undefined : this.#byName.get(baseName(installed));
+    return direct && byPackage ? [...direct, ...byPackage] : (direct ?? byPackage);
+  }
+}
+
+function keyOf({ targetName, interpreter, program }: Invocation): string {
+  return targetName || (interpreter ?? program);
+}
+
+/** A target that means something else in each directory. */
+function isRelative({ form, target, directory }: Invocation): boolean {
+  if (directory !== undefined && isAbsolute(directory)) return false;
+  return (
+    form === "task" ||
+    ((form === "script" || (form === "program" && target !== baseName(target))) && !isAbsolute(target))
+  );
+}
+
+function appliesIn({ server: { project }, invocation }: Entry, cwd: string | undefined): boolean {
+  if (project === undefined) return true;
+  if (cwd === undefined) return !isRelative(invocation);
+  // A runner that was given a directory starts its target there.
+  if (invocation.directory !== undefined && comparablePath(invocation.directory, project) === comparablePath(cwd))
+    return true;
+  return isRelative(invocation) ? comparablePath(cwd) === comparablePath(project) : isWithin(cwd, project);
+}
+
+function isSameLine(configured: Invocation, running: Invocation): boolean {
+  return (
+    configured.program === running.program && configured.words.slice(1).join(" ") === running.words.slice(1).join(" ")
+  );
+}
+
+function isSameRun(entry: Entry, running: Invocation, cwd: string | undefined): boolean {
+  // Joined, because flat command lines and titles have lost the boundaries between arguments.
+  const sameArguments = fitsParts(running.args.join(" "), entry.invocation.args.join(" ").split(PLACEHOLDER));
+  return sameArguments && isSameTarget(entry, running, cwd);
+}
+
+function isSameTarget(
+  { server, invocation: configured }: Entry,
+  running: Invocation,
+  cwd: string | undefined,
+): boolean {
+  const { form, target } = configured;
+  if (form === "none" || running.form === "none") return false;
+  // Copilot starts a configured `python -m X` as `pipx run X`.
+  if (form === "module" && running.form === "package") return running.target === target;
+  if (form === "module" || form === "image" || form === "task")
+    return running.form === form && running.target === target;
+  if (form === "package" && running.form === "package") return running.target === target;
+  if (form === "package")
+    return installedPackageOf(running.target) === target || isExecutableNamed(running, baseName(target));
+  // Found on the PATH by one of the two.
+  if (form === "program" && target === baseName(target)) return isExecutableNamed(running, configured.targetName);
+  if (form === "program" && running.form === "program" && running.target === baseName(running.target)) return true;
+
+  const runningPath = comparablePath(running.target, running.directory ?? cwd);
+  if (PLACEHOLDER.test(target))
+    return server.project !== undefined && fitsParts(runningPath, target.split(PLACEHOLDER));
+  const base = configured.directory ?? server.project;
+  return (
+    comparablePath(target, base ?? cwd) === runningPath ||
+    (base === undefined && comparablePath(target) === comparablePath(running.target))
+  );
+}
+
+/** An installed command shows as itself, or as a script with no extension under its interpreter. */
+function isExecutableNamed({ form, target, targetName }: Invocation, name: string): boolean {
+  const file = baseName(target).replace(/\.(?:exe|cmd)$/i, "");
+  return targetName === name && file.toLowerCase() === name.toLowerCase() && form !== "task" && form !== "image";
+}

@@ -1,0 +1,65 @@
+import type { Harness } from "./harness.js";
+
+type Environment = Record<string, string>;
+
+/**
+ * Set by `agent-top run` to the ids of the runs that a process belongs to.
+ * The second name exists because Gemini CLI lets its own prefix through when it strips the rest.
+ */
+export const RUN_TAGS = ["AGENT_TOP_RUN", "GEMINI_CLI_AGENT_TOP_RUN"] as const;
+
+/** The only variables that are ever kept from a process's environment. */
+export function markerNames(harnesses: readonly Harness[]): string[] {
+  const names = harnesses.flatMap(({ markers = {}, configs = [] }) => [
+    ...Object.values<string | string[]>({ ...markers }).flat(),
+    ...configs.flatMap(({ movedBy }) => movedBy?.[0] ?? []),
+  ]);
+  return [...new Set([...names, ...RUN_TAGS])];
+}
+
+/** The markers whose values are pids, which mean nothing outside their own PID namespace. */
+export function pidMarkerNames(harnesses: readonly Harness[]): string[] {
+  return [
+    ...harnesses.flatMap(({ markers }) => [...(markers?.agentPid ?? []), markers?.launcherPid ?? []].flat()),
+    ...RUN_TAGS,
+  ];
+}
+
+/** The harnesses that a process with this environment descends from. */
+export function originsOf(env: Environment, harnesses: readonly Harness[]): Harness[] {
+  return harnesses.filter(({ markers = {} }) =>
+    [markers.all, markers.tool, markers.server, markers.agentPid].some((names) => hasAny(env, names)),
+  );
+}
+
+/** Whether this came from the harness's shell tool. One that marks no tools apart gives its servers the same answer. */
+export function isFromShellTool(env: Environment, { markers }: Harness): boolean {
+  return hasAny(env, markers?.tool ?? markers?.all);
+}
+
+/** The value of the harness's server marker, unless a shell tool merely inherited it. */
+export function serverMarkerOf(env: Environment, { markers }: Harness): string | undefined {
+  const name = markers?.server?.find((each) => each in env);
+  if (name === undefined) return undefined;
+  // A tool's marker names the innermost agent. On a server it can only be left over from an outer one.
+  const toolOf = pidIn(env[markers?.tool?.[0] ?? ""]);
+  return toolOf !== undefined && toolOf === agentPidOf(env, { markers }) ? undefined : env[name];
+}
+
+export function agentPidOf(env: Environment, { markers }: Pick<Harness, "markers">): number | undefined {
+  return markers?.agentPid?.map((name) => pidIn(env[name])).find((pid) => pid !== undefined);
+}
+
+/** The pid in `1234` or `/tmp/socks/1234.sock`. */
+export function pidIn(value: string | undefined): number | undefined {
+  const [, digits] = /(?:^|\/)(\d{1,10})(?:\.sock)?$/.exec(value ?? "") ?? [];
+  return digits === undefined ? undefined : Number(digits);
+}
+
+export function runTagsOf(env: Environment | undefined): string[] {
+  return [...new Set(RUN_TAGS.flatMap((name) => env?.[name]?.split(",") ?? []))].filter(Boolean);
+}
+
+function hasAny(env: Environment, names: string[] | undefined): boolean {
+  return names?.some((name) => name in env) ?? false;
+}

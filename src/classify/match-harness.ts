@@ -1,0 +1,92 @@
+import type { ProcessFacts } from "../scan/snapshot.js";
+import { afterSettings, fitsAny, mentionsAny } from "./agent-arguments.js";
+import type { Harness } from "./harness.js";
+import { node } from "./interpreters.js";
+import type { Invocation } from "./invocation.js";
+import { baseName, forwardSlashes, installedPackageOf, isScriptFile, programName } from "./paths.js";
+
+export interface HarnessMatch {
+  harness: Harness;
+  role: "agent" | "helper" | "server";
+  /** The harness's own arguments: always the last words of the command. */
+  args: string[];
+  isBackground: boolean;
+  isSharedDaemon: boolean;
+}
+
+type Executable = Pick<ProcessFacts, "name" | "exe">;
+
+const JAVASCRIPT_RUNTIME = /^(?:node(?:js)?\d*|bun)$/;
+const DESKTOP_APP =
+  /\/([^/]+)\.app\/Contents\/MacOS\/\1$|\/(?:WindowsApps\/[^/]+\/app|app-\d[\d.]*|AnthropicClaude)\/[^/]+$/i;
+const NEVER_AN_AGENT = ["--version", "--help"];
+
+/** Which harness this process is, if any. A runner that starts one is not it, unless it starts its server mode. */
+export function matchHarness(
+  invocation: Invocation,
+  executable: Executable,
+  harnesses: readonly Harness[],
+): HarnessMatch | undefined {
+  if (invocation.form === "none" || invocation.form === "task" || invocation.form === "image") return undefined;
+  const path = `/${forwardSlashes(invocation.target)}`;
+  for (const harness of harnesses) {
+    const args = argumentsFor(harness, invocation, path, executable);
+    if (!args) continue;
+    const role = roleOf(harness, invocation, args);
+    if (invocation.isRunner && role !== "server") return undefined;
+    return {
+      harness,
+      role,
+      args,
+      isBackground: mentionsAny(args, harness.background),
+      isSharedDaemon: mentionsAny(args, harness.sharedDaemons),
+    };
+  }
+  return undefined;
+}
+
+/** Whether the path of the executable could change what `matchHarness` answers. */
+export function dependsOnExecutable({ program }: Invocation, harnesses: readonly Harness[]): boolean {
+  return harnesses.some((harness) => harness.hasNamesake && harness.programs.includes(program));
+}
+
+/** Chromium starts its helpers with `--type=`, which is how an Electron app shows. */
+export function isChromiumHelper({ args }: Invocation): boolean {
+  return args.some((arg) => /^--type=(?:renderer|zygote|gpu-process|utility|crashpad-handler|broker)$/.test(arg));
+}
+
+function argumentsFor(
+  harness: Harness,
+  invocation: Invocation,
+  path: string,
+  executable: Executable,
+): string[] | undefined {
+  if (harness.nodeAliases?.includes(invocation.program)) {
+    const [script = "", ...args] = node(invocation.args).words;
+    if (harness.paths?.test(forwardSlashes(script))) return args;
+  }
+  return harness.paths?.test(path) || goesByName(harness, invocation, path, executable) ? invocation.args : undefined;
+}
+
+function goesByName(harness: Harness, invocation: Invocation, path: string, { name, exe }: Executable): boolean {
+  const { targetName, interpreter } = invocation;
+  if (harness.helperPrograms?.includes(targetName)) return true;
+  if (isScriptFile(path) && harness.programs.includes(baseName(path))) return true;
+  if (!harness.programs.includes(targetName) || DESKTOP_APP.test(path) || isChromiumHelper(invocation)) return false;
+  // Someone's own gemini.py or claude.sh is not the harness; an installed entry point is.
+  if (isScriptFile(path) && installedPackageOf(path) === undefined && !/\/bin\/[^/]+\.[cm]?js$/.test(path))
+    return false;
+  if (!harness.hasNamesake) return true;
+  return (
+    JAVASCRIPT_RUNTIME.test(interpreter ?? programName(exe ?? name)) ||
+    harness.paths?.test(forwardSlashes(exe ?? "")) === true
+  );
+}
+
+function roleOf(harness: Harness, { targetName }: Invocation, args: string[]): HarnessMatch["role"] {
+  if (harness.helperPrograms?.includes(targetName) || fitsAny(args, NEVER_AN_AGENT)) return "helper";
+  if (fitsAny(args, harness.serverModes)) return "server";
+  if (fitsAny(args, harness.helpers)) return "helper";
+  const isOtherCommand = harness.onlyCommands && afterSettings(args).length > 0 && !fitsAny(args, harness.onlyCommands);
+  return isOtherCommand ? "helper" : "agent";
+}

@@ -1,0 +1,28 @@
+import type { Invocation } from "./invocation.js";
+import { optionValue, setOf } from "./options.js";
+
+/** What a server's arguments say about how it talks to its client. `port` is a port option and no more. */
+export type Transport = "stdio" | "bridge" | "network" | "port";
+
+const TRANSPORT_OPTIONS = setOf("--transport -t --transport-type --transport-mode --mode --protocol --mcp-transport");
+const NETWORK = /^(?:--)?(?:https?|sse|streamable(?:[-_]?http)?|http[-_]?stream(?:able)?|ws|websocket|tcp)$/i;
+const PORT_OPTION = /^--(?:(?:http-|sse-)?port|listen|bind)(?:=|$)/;
+const BRIDGE_NAME = /(?:^|[-_])(?:remote|proxy|bridge)(?:$|[-_])|supergateway/;
+
+export function transportOf({ target, targetName, args }: Invocation): Transport | undefined {
+  const hasPort = args.some((arg) => PORT_OPTION.test(arg));
+  // A bridge speaks stdio itself. Its URL and its transport option describe the far end.
+  const hasUrl = args.some((arg) => /^https?:\/\//.test(arg));
+  if (/(?:^|[/\\])mcp-remote(?:$|[/\\])/.test(target) || (hasUrl && !hasPort && BRIDGE_NAME.test(targetName)))
+    return "bridge";
+
+  const named = optionValue(args, TRANSPORT_OPTIONS);
+  if (named !== undefined && NETWORK.test(named)) return "network";
+  if (named === "stdio") return "stdio";
+  const modes = args
+    .filter((arg, index) => arg.startsWith("--") || !args[index - 1]?.startsWith("-"))
+    .map((arg) => arg.split("=", 1)[0] ?? "");
+  if (modes.some((mode) => NETWORK.test(mode))) return "network";
+  if (modes.includes("stdio") || (modes.includes("--stdio") && !hasPort)) return "stdio";
+  return hasPort ? "port" : undefined;
+}

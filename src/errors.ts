@@ -1,0 +1,18 @@
+/** A flag, setting or input file is wrong. The message names the place and the cause. */
+export class InputError extends Error {
+  override name = "InputError";
+}
+
+/** The process table could not be read. */
+export class ScanError extends Error {
+  override name = "ScanError";
+}
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}
+
+/** The system's code for a failure, such as ENOENT. */
+export function codeOf(error: unknown): string | undefined {
+  return error instanceof Error && "code" in error ? String(error.code) : undefined;
+}

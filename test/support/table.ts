@@ -1,0 +1,40 @@
+import { describeForest } from "../../src/forest/describe.js";
+import { type ForestOptions, growForest } from "../../src/forest/forest.js";
+import type { ProcessFacts, Snapshot } from "../../src/scan/snapshot.js";
+
+export type Row = [pid: number, ppid: number, command: string | string[], facts?: Partial<ProcessFacts>];
+
+export const INIT: Row = [1, 0, "/sbin/init", { user: "root" }];
+export const CLOSED = {
+  stdin: { kind: "socket", peer: "closed" },
+  stdout: { kind: "socket", peer: "closed" },
+} as const;
+export const OPEN = { stdin: { kind: "socket", peer: "open" }, stdout: { kind: "socket", peer: "open" } } as const;
+export const DETACHED = { stdin: { kind: "null" } } as const;
+
+/** A snapshot in which a higher pid started later, and `dev` owns everything. Only Linux keeps argv. */
+export function snapshotOf(rows: Row[], fields: Partial<Snapshot> = {}): Snapshot {
+  const { platform = "linux" } = fields;
+  const processes = rows.map(([pid, ppid, command, facts]) => {
+    const argv = typeof command === "string" ? command.split(" ") : command;
+    const name = argv[0]?.split(/[/\\]/).at(-1) ?? "";
+    return {
+      pid,
+      ppid,
+      name,
+      user: "dev",
+      startedAt: pid * 1000,
+      ...(platform === "linux" ? { argv } : { commandLine: argv.join(" ") }),
+      ...facts,
+    };
+  });
+  return { version: 1, platform, takenAt: 1e9, user: "dev", processes, ...fields };
+}
+
+export function reportOf(rows: Row[], fields?: Partial<Snapshot>, options?: ForestOptions) {
+  return describeForest(growForest(snapshotOf(rows, fields), options));
+}
+
+export function pidsOf(entries: { pid: number }[]): number[] {
+  return entries.map(({ pid }) => pid).sort((a, b) => a - b);
+}

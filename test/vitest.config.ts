@@ -1,0 +1,14 @@
+import { defineConfig } from "vitest/config";
+import { SummaryReporter } from "./support/summary-reporter.js";
+
+export default defineConfig({
+  test: {
+    include: ["test/**/*.test.ts"],
+    setupFiles: ["test/support/setup.ts"],
+    reporters: ["default", new SummaryReporter()],
+    // Live tests wait on real processes, and a busy CI machine is slow to start them.
+    testTimeout: 60_000,
+    hookTimeout: 60_000,
+    expect: { poll: { timeout: 20_000, interval: 25 } },
+  },
+});
