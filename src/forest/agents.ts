@@ -1,0 +1,37 @@
+import { isChromiumHelper } from "../classify/match-harness.js";
+import { withoutPrompt } from "../redact/prompt.js";
+import { hasExited } from "../scan/identity.js";
+import { isAdoptersOwnChild } from "./adopters.js";
+import { serviceOf } from "./services.js";
+import { isDetached, type Node } from "./table.js";
+
+/** A live harness process in its agent role. A desktop app of the same name shows by its Chromium helpers. */
+export function isAgent({ command, facts, children }: Node): boolean {
+  if (command.match?.role !== "agent" || hasExited(facts)) return false;
+  const { target } = command.invocation;
+  return !children.some(({ command: { invocation } }) => invocation.target === target && isChromiumHelper(invocation));
+}
+
+/** The child that a launcher started with the same arguments. It is that agent, not a second one. */
+export function isRuntime(node: Node): boolean {
+  const [own, launcher] = [node.command.match, node.parent?.command.match];
+  if (own?.role !== "agent" || launcher?.role !== "agent" || own.harness !== launcher.harness) return false;
+  if (node.parent?.command.invocation.interpreter === undefined && !own.harness.relaunches) return false;
+  // Prompts are left out of the comparison because a snapshot does not keep them.
+  return withoutPrompt(own).join(" ") === withoutPrompt(launcher).join(" ");
+}
+
+/** The outermost launcher of a runtime, or else the node itself. */
+export function launcherOf(node: Node): Node {
+  let launcher = node;
+  while (launcher.parent && isRuntime(launcher)) launcher = launcher.parent;
+  return launcher;
+}
+
+/** Its parent is gone, and nothing shows that it is meant to run that way or that someone still talks to it. */
+export function isAbandoned(root: Node): boolean {
+  const { facts, command } = root;
+  if (!isDetached(root) || command.match?.isBackground || isAdoptersOwnChild(root) || serviceOf(root)) return false;
+  const mayBeConnected = facts.stdin?.peer === "open" || facts.stdin?.peer === "unknown";
+  return !mayBeConnected && !facts.foreground;
+}

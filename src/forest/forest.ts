@@ -1,0 +1,146 @@
+import { Classifier } from "../classify/classifier.js";
+import { ConfiguredServers } from "../classify/configured.js";
+import type { Harness } from "../classify/harness.js";
+import { serverMarkerOf } from "../classify/markers.js";
+import type { Snapshot } from "../scan/snapshot.js";
+import type { Settings } from "../settings/settings.js";
+import { isAgent } from "./agents.js";
+import { identifyLeftover, type Leftover } from "./leftovers.js";
+import { Owners } from "./owners.js";
+import { chainFrom, identifyServer, type Server } from "./servers.js";
+import { linkTable, type Node, type Table } from "./table.js";
+import { type Court, type Judgement, judge } from "./verdict.js";
+
+export interface AgentTree {
+  type: "agent";
+  top: Node;
+  harness: Harness;
+  /** Each server, with the agent process that it belongs to. */
+  servers: { server: Server; client: Node }[];
+  members: Node[];
+}
+
+export interface ServerTree {
+  type: "server";
+  top: Node;
+  server: Server;
+  judgement: Judgement;
+  members: Node[];
+}
+
+export interface LeftoverTree extends Leftover {
+  type: "leftover";
+  members: Node[];
+}
+
+/** `members` are depth first and include the top. No process is a member of two trees. */
+export type Tree = AgentTree | ServerTree | LeftoverTree;
+
+/** Where a process stands in its tree. */
+export interface Place {
+  tree: Tree;
+  depth: number;
+  /** The server whose chain this process is in, or is below. */
+  server: Server | undefined;
+  /** The nearest agent at or above it. */
+  agent: Node | undefined;
+}
+
+export interface Forest {
+  snapshot: Snapshot;
+  table: Table;
+  harnesses: readonly Harness[];
+  court: Court;
+  trees: Tree[];
+  places: ReadonlyMap<Node, Place>;
+}
+
+export interface ForestOptions {
+  settings?: Settings;
+  /** Judge other users' servers like our own. */
+  allUsers?: boolean;
+  /** Work that the scanner has already done. */
+  prepared?: { classifier: Classifier; table: Table; configured: ConfiguredServers };
+}
+
+/** Sorts a snapshot's processes into agents, servers outside them with their verdicts, and leftovers. */
+export function growForest(
+  snapshot: Snapshot,
+  { settings = {}, allUsers = false, prepared }: ForestOptions = {},
+): Forest {
+  const classifier = prepared?.classifier ?? new Classifier(snapshot.platform, settings.harnesses);
+  const table = prepared?.table ?? linkTable(snapshot, classifier);
+  const configured =
+    prepared?.configured ?? new ConfiguredServers([...(settings.servers ?? []), ...(snapshot.configuredServers ?? [])]);
+  const { harnesses } = classifier;
+  const court: Court = { platform: snapshot.platform, user: snapshot.user, allUsers, spare: settings.spare ?? [] };
+  const owners = new Owners(table);
+  const trees: Tree[] = [];
+  const places = new Map<Node, Place>();
+  const wrapped = new Set<Node>();
+
+  const markingHarness = ({ facts }: Node) =>
+    harnesses.find((harness) => serverMarkerOf(facts.env ?? {}, harness) !== undefined);
+  // Whatever a live server detaches inherits its marker, so out here the marker counts only once the agent is gone.
+  const isMarkedOutside = (node: Node) => {
+    const harness = markingHarness(node);
+    return harness !== undefined && owners.of(node, harness).state === "gone";
+  };
+  // An agent that some server started hands that server's marker on to all of its own children.
+  const isMarkedUnder = (agent: Node) => (node: Node) => {
+    const harness = markingHarness(node);
+    return (
+      harness !== undefined &&
+      serverMarkerOf(node.facts.env ?? {}, harness) !== serverMarkerOf(agent.facts.env ?? {}, harness)
+    );
+  };
+
+  function plant(tree: Tree, server?: Server): Place {
+    trees.push(tree);
+    return { tree, depth: 0, server, agent: tree.type === "agent" ? tree.top : undefined };
+  }
+
+  function placeOf(node: Node, above: Place | undefined): Place | undefined {
+    const inherited = above && { ...above, depth: above.depth + (node.parent?.isObserver ? 0 : 1) };
+    const harness = isAgent(node) ? node.command.match?.harness : undefined;
+    if (harness && inherited?.tree.type === "agent") return { ...inherited, server: undefined, agent: node };
+    if (harness) return plant({ type: "agent", top: node, harness, servers: [], members: [] });
+    if (wrapped.has(node)) return inherited;
+
+    // A server can be pid 1 and adopt strangers. Below an orphan, nothing is a stranger.
+    const mayBeAdopted =
+      node.parent?.isAdopter === true && inherited?.tree.type === "server" && !isOrphan(inherited.tree);
+    if (inherited?.server && !mayBeAdopted) return inherited;
+    const chain = chainFrom(node);
+    for (let index = 1; index < chain.length; index++) wrapped.add(chain[index] as Node);
+
+    const agentTree = inherited?.tree.type === "agent" ? inherited.tree : undefined;
+    const outside =
+      !agentTree || node.facts.ppid === 1 ? identifyServer(chain, configured, isMarkedOutside) : undefined;
+    if (outside) {
+      const judgement = judge(outside, court);
+      // An agent that is pid 1 adopts orphans too. Its other children stay its own.
+      if (!agentTree || judgement.verdict === "orphan")
+        return plant({ type: "server", top: node, server: outside, judgement, members: [] }, outside);
+    }
+    if (agentTree && inherited?.agent) {
+      const server = identifyServer(chain, configured, isMarkedUnder(inherited.agent));
+      if (server) agentTree.servers.push({ server, client: inherited.agent });
+      return server ? { ...inherited, server } : inherited;
+    }
+    const leftover = identifyLeftover(node, table, owners, harnesses);
+    return leftover ? plant({ type: "leftover", ...leftover, members: [] }) : inherited;
+  }
+
+  for (const node of table.nodes) {
+    const place = placeOf(node, node.parent && places.get(node.parent));
+    if (!place) continue;
+    places.set(node, place);
+    if (!node.isObserver) place.tree.members.push(node);
+  }
+  return { snapshot, table, harnesses, court, trees, places };
+}
+
+export function isOrphan(tree: Tree): boolean {
+  return tree.type === "server" && tree.judgement.verdict === "orphan";
+}

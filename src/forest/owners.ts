@@ -1,0 +1,52 @@
+import type { Harness } from "../classify/harness.js";
+import { agentPidOf, pidIn } from "../classify/markers.js";
+import { hasExited, startedAfter } from "../scan/identity.js";
+import type { Node, Table } from "./table.js";
+
+export type OwnerState = "alive" | "gone" | "unknown";
+
+export interface Owner {
+  state: OwnerState;
+  /** The agent's process, while it is alive. */
+  node?: Node;
+}
+
+/** Finds the agent that a detached process came from, by the variables that it inherited. */
+export class Owners {
+  readonly #table: Table;
+  readonly #harnessProcesses: Node[];
+
+  constructor(table: Table) {
+    this.#table = table;
+    this.#harnessProcesses = table.nodes.filter((node) => node.command.match && !hasExited(node.facts));
+  }
+
+  of(node: Node, harness: Harness): Owner {
+    const env = node.facts.env ?? {};
+    const agentPid = agentPidOf(env, harness);
+    const named = this.#olderProcess(agentPid ?? pidIn(env[harness.markers?.launcherPid ?? ""]), node);
+    if (named) return { state: "alive", node: named };
+    if (agentPid !== undefined) return { state: "gone" };
+
+    const candidates = this.#harnessProcesses.filter(
+      (each) => each.command.match?.harness === harness && couldHaveStarted(each, node),
+    );
+    const session = env[harness.markers?.session ?? ""];
+    const host = candidates.find(({ facts }) => facts.sessions?.some(({ id }) => id === session));
+    if (host) return { state: "alive", node: host };
+    // A session id that no agent claims proves nothing: agents start new sessions and keep their old children.
+    return { state: candidates.length > 0 ? "unknown" : "gone" };
+  }
+
+  /** A younger process with that pid cannot be the one that was named. */
+  #olderProcess(pid: number | undefined, than: Node): Node | undefined {
+    const node = pid === undefined ? undefined : this.#table.byPid.get(pid);
+    return node && node !== than && !hasExited(node.facts) && !startedAfter(node.facts, than.facts) ? node : undefined;
+  }
+}
+
+function couldHaveStarted(agent: Node, node: Node): boolean {
+  const [ours, theirs] = [agent.facts.user, node.facts.user];
+  const sameUser = ours === undefined || theirs === undefined || ours === theirs;
+  return agent !== node && sameUser && !startedAfter(agent.facts, node.facts);
+}

@@ -1,0 +1,114 @@
+import type { Classifier, Command } from "../classify/classifier.js";
+import { hasExited, startedAfter } from "../scan/identity.js";
+import type { ProcessFacts, Snapshot } from "../scan/snapshot.js";
+import { isAdopter } from "./adopters.js";
+
+export type ParentState = "alive" | "gone" | "reused" | "root" | "unknown";
+
+export interface Node {
+  readonly facts: ProcessFacts;
+  command: Command;
+  parent: Node | undefined;
+  parentState: ParentState;
+  /** In pid order. */
+  readonly children: Node[];
+  /** Orphans are handed to it, so being its child does not mean that it started you. */
+  readonly isAdopter: boolean;
+  /** agent-top itself: a link in the tree, but never listed. */
+  readonly isObserver: boolean;
+}
+
+export interface Table {
+  /** Parents before their children. */
+  readonly nodes: Node[];
+  readonly byPid: ReadonlyMap<number, Node>;
+  readonly observer: Node | undefined;
+}
+
+/** Links every process to its parent. The result does not depend on the order of the rows. */
+export function linkTable(
+  snapshot: Pick<Snapshot, "processes" | "observer" | "platform">,
+  classifier: Classifier,
+): Table {
+  const { processes, observer, platform } = snapshot;
+  const byPid = new Map<number, Node>();
+  for (const facts of (observer ? [...processes, observer] : processes).toSorted((a, b) => a.pid - b.pid)) {
+    const isObserver = facts === observer;
+    const command = classifier.commandOf(isObserver ? { pid: facts.pid, ppid: facts.ppid, name: "agent-top" } : facts);
+    byPid.set(facts.pid, {
+      facts,
+      command,
+      parent: undefined,
+      parentState: "root",
+      children: [],
+      isAdopter: isAdopter(facts, command.invocation, platform),
+      isObserver,
+    });
+  }
+  const roots: Node[] = [];
+  for (const node of byPid.values()) {
+    const parent = byPid.get(node.facts.ppid);
+    node.parentState = parentStateOf(node.facts, parent?.facts);
+    if (parent && parent !== node && (node.parentState === "alive" || node.parentState === "unknown")) {
+      node.parent = parent;
+      parent.children.push(node);
+    } else roots.push(node);
+  }
+  const nodes = descend(roots);
+  return {
+    nodes: nodes.length < byPid.size ? nodes.concat(cutCycles(byPid, nodes)) : nodes,
+    byPid,
+    observer: observer && byPid.get(observer.pid),
+  };
+}
+
+/** These nodes and their descendants, depth first. A node that fails `enter` is left out with all below it. */
+export function descend(tops: readonly Node[], enter?: (node: Node) => boolean): Node[] {
+  const found: Node[] = [];
+  const stack = tops.toReversed();
+  for (let node = stack.pop(); node; node = stack.pop()) {
+    if (enter && !enter(node)) continue;
+    found.push(node);
+    for (let index = node.children.length - 1; index >= 0; index--) stack.push(node.children[index] as Node);
+  }
+  return found;
+}
+
+/** Nearest first. */
+export function ancestorsOf(node: Node): Node[] {
+  const ancestors: Node[] = [];
+  for (let above = node.parent; above; above = above.parent) ancestors.push(above);
+  return ancestors;
+}
+
+/** Whatever started it is no longer above it. */
+export function isDetached(node: Node): boolean {
+  return node.parentState === "gone" || node.parentState === "reused" || node.parent?.isAdopter === true;
+}
+
+function parentStateOf(child: ProcessFacts, parent: ProcessFacts | undefined): ParentState {
+  if (child.ppid === 0) return "root";
+  if (!parent || hasExited(parent)) return "gone";
+  if (parent === child || parent.startedAt === undefined || child.startedAt === undefined) return "unknown";
+  return startedAfter(parent, child) ? "reused" : "alive";
+}
+
+/** No root reaches a cycle. Each is cut above the first member met on the way up from the lowest pid. */
+function cutCycles(byPid: ReadonlyMap<number, Node>, rooted: Node[]): Node[] {
+  const reached = new Set(rooted);
+  const freed: Node[] = [];
+  for (const start of byPid.values()) {
+    if (reached.has(start)) continue;
+    const path = new Set<Node>();
+    let top = start;
+    for (; top.parent && !path.has(top); top = top.parent) path.add(top);
+    top.parent?.children.splice(top.parent.children.indexOf(top), 1);
+    top.parent = undefined;
+    top.parentState = "unknown";
+    for (const node of descend([top])) {
+      reached.add(node);
+      freed.push(node);
+    }
+  }
+  return freed;
+}

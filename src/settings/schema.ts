@@ -1,0 +1,63 @@
+import { homedir } from "node:os";
+import * as v from "valibot";
+import { isAbsolute } from "../classify/paths.js";
+import { parseToml } from "../scan/parse-document.js";
+import { DURATION_HINT, parseDuration } from "./duration.js";
+import { READER_NAMES, type Settings } from "./settings.js";
+import { validate } from "./validate.js";
+
+const word = v.pipe(v.string(), v.regex(/\S/, "must not be empty"));
+const words = v.optional(v.array(word));
+const path = v.pipe(
+  v.string(),
+  v.transform((text) => text.replace(/^~(?=\/)/, () => homedir())),
+);
+
+const schema = v.strictObject({
+  version: v.optional(v.literal(1)),
+  spare: words,
+  reader: v.optional(v.picklist(READER_NAMES)),
+  reader_timeout: v.optional(
+    v.pipe(
+      v.union([v.string(), v.number()]),
+      v.transform((value) => parseDuration(String(value)) ?? 0),
+      v.minValue(1, DURATION_HINT),
+    ),
+  ),
+  system_paths: words,
+  harnesses: v.optional(
+    v.array(
+      v.strictObject({
+        id: v.pipe(v.string(), v.regex(/^[a-z][a-z0-9-]*$/, "use lower-case letters, digits and dashes")),
+        programs: v.pipe(
+          v.array(v.pipe(word, v.regex(/^[^/\\]+$/, "give the program's name, not its path"))),
+          v.nonEmpty("name at least one program"),
+        ),
+        helpers: words,
+        server_modes: words,
+      }),
+    ),
+  ),
+  servers: v.optional(
+    v.array(
+      v.strictObject({
+        name: word,
+        command: v.pipe(word, path),
+        args: v.optional(v.array(path), []),
+        project: v.optional(v.pipe(path, v.check(isAbsolute, "must be an absolute path"))),
+      }),
+    ),
+  ),
+});
+
+export async function parseSettings(text: string): Promise<Settings> {
+  const { spare, reader, reader_timeout, system_paths, harnesses, servers } = validate(schema, await parseToml(text));
+  return {
+    spare,
+    reader,
+    readerTimeoutMs: reader_timeout,
+    systemPaths: system_paths,
+    harnesses: harnesses?.map(({ server_modes, ...harness }) => ({ ...harness, serverModes: server_modes })),
+    servers,
+  };
+}

@@ -1,0 +1,20 @@
+import * as v from "valibot";
+
+/** Throws the first fault, with the place where it is. The value is left out if it is text, which may be secret. */
+export function validate<Schema extends v.GenericSchema>(schema: Schema, input: unknown): v.InferOutput<Schema> {
+  const result = v.safeParse(schema, input, { abortEarly: true, message: describeIssue });
+  if (result.success) return result.output;
+  const [issue] = result.issues;
+  const place = issue.path
+    ?.map(({ key }) => (typeof key === "number" ? `[${key}]` : `.${String(key)}`))
+    .join("")
+    .replace(/^\./, "");
+  throw new Error(place ? `${place}: ${issue.message}` : issue.message);
+}
+
+function describeIssue({ expected, received, input }: v.BaseIssue<unknown>): string {
+  if (expected === "never") return "unknown key";
+  if (input === undefined) return "missing";
+  const found = typeof input === "string" && input.length > 40 ? "a long string" : received;
+  return expected ? `expected ${expected}, found ${found}` : `${found} is not allowed here`;
+}

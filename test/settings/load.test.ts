@@ -1,0 +1,61 @@
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { parseDuration } from "../../src/settings/duration.js";
+import { loadSettings } from "../../src/settings/load.js";
+import { folderWith } from "../support/folder.js";
+
+const load = (text: string) => loadSettings(join(folderWith({ "config.toml": text }), "config.toml"));
+
+const EVERYTHING = `# mine
+spare = ["chroma"]
+reader = "ps"
+reader_timeout = "30s"
+system_paths = ["/opt/vendor"]
+
+[[harnesses]]
+id = "bot"
+programs = ["bot"]
+helpers = ["login"]
+server_modes = ["serve --mcp"]
+
+[[servers]]
+name = "notes"
+command = "node"
+args = ["notes.js"]
+project = "/srv/app"
+`;
+
+test.each([EVERYTHING, `\ufeff${EVERYTHING.replaceAll("\n", "\r\n")}`])("reads every setting (%#)", async (text) => {
+  expect(await load(text)).toEqual({
+    spare: ["chroma"],
+    reader: "ps",
+    readerTimeoutMs: 30_000,
+    systemPaths: ["/opt/vendor"],
+    harnesses: [{ id: "bot", programs: ["bot"], helpers: ["login"], serverModes: ["serve --mcp"] }],
+    servers: [{ name: "notes", command: "node", args: ["notes.js"], project: "/srv/app" }],
+  });
+});
+
+test("no config is no error", async () => {
+  expect(await loadSettings()).toEqual({});
+});
+
+test.each([
+  ["spare = [", "line 1"],
+  ['spair = ["x"]', "spair: unknown key"],
+  ['spare = "x"', 'spare: expected Array, found "x"'],
+  ['spare = [""]', "spare[0]: must not be empty"],
+  ['reader_timeout = "soon"', "reader_timeout: Use a duration"],
+  ['[[servers]]\nname = "x"', "servers[0].command: missing"],
+  ['[[harnesses]]\nid = "x"\nprograms = ["/bin/x"]', "harnesses[0].programs[0]: give the program's name"],
+])("%j is refused with its place", async (text, message) => {
+  await expect(load(text)).rejects.toMatchObject({
+    name: "InputError",
+    message: expect.stringContaining(`config.toml: ${message}`),
+  });
+});
+
+test("durations", () => {
+  expect(["500ms", "5s", "10m", "1.5", "0", "2h"].map(parseDuration)).toEqual([500, 5000, 600_000, 1500, 0, 7_200_000]);
+  for (const text of ["", "-1", "1e3", "5 s", "5x", "30d"]) expect(parseDuration(text)).toBeUndefined();
+});
