@@ -1,0 +1,40 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { startIdOf } from "./identity.js";
+import type { Reader } from "./reader.js";
+import type { ProcessFacts } from "./snapshot.js";
+
+/** Sets `cpuPercent` from the CPU time that each process uses over the next `sampleMs`. */
+export async function sampleCpu(reader: Reader, processes: readonly ProcessFacts[], sampleMs: number): Promise<void> {
+  const pids = processes.map(({ pid }) => pid);
+  const startedAt = performance.now();
+  const before = byPid(await reader.probe(pids));
+  await sleep(Math.max(0, startedAt + sampleMs - performance.now()));
+  const seconds = (performance.now() - startedAt) / 1000;
+  const after = byPid(await reader.probe(pids));
+  for (const facts of processes)
+    facts.cpuPercent = percentBetween(before.get(facts.pid), after.get(facts.pid), seconds);
+}
+
+/** The average since the process started. */
+export function lifetimeCpu({ cpuSeconds, startedAt }: ProcessFacts, now: number): number | undefined {
+  if (cpuSeconds === undefined || startedAt === undefined) return undefined;
+  return percentOf(cpuSeconds, Math.max(now - startedAt, 10) / 1000);
+}
+
+export function percentBetween(
+  before: ProcessFacts | undefined,
+  after: ProcessFacts | undefined,
+  seconds: number,
+): number | undefined {
+  if (before?.cpuSeconds === undefined || after?.cpuSeconds === undefined || startIdOf(before) !== startIdOf(after))
+    return undefined;
+  return percentOf(Math.max(0, after.cpuSeconds - before.cpuSeconds), seconds);
+}
+
+function percentOf(cpuSeconds: number, seconds: number): number {
+  return Math.round((cpuSeconds / seconds) * 1000) / 10;
+}
+
+function byPid(processes: ProcessFacts[]): Map<number, ProcessFacts> {
+  return new Map(processes.map((facts) => [facts.pid, facts]));
+}

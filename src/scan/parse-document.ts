@@ -1,0 +1,42 @@
+/** Parses TOML, YAML or JSON with comments, by the file's extension. Each parser is loaded when first needed. */
+export function parseDocument(path: string, text: string): Promise<unknown> {
+  if (path.endsWith(".toml")) return parseToml(text);
+  return /\.ya?ml$/.test(path) ? parseYaml(text) : parseJsonWithComments(text);
+}
+
+export async function parseToml(text: string): Promise<unknown> {
+  const { parse, TomlError } = await import("smol-toml");
+  try {
+    return parse(text);
+  } catch (error) {
+    throw error instanceof TomlError
+      ? new Error(`line ${error.line}, column ${error.column}: ${error.message}`)
+      : error;
+  }
+}
+
+async function parseYaml(text: string): Promise<unknown> {
+  const { parse, YAMLParseError } = await import("yaml");
+  try {
+    return parse(text, { merge: true, logLevel: "error" });
+  } catch (error) {
+    if (!(error instanceof YAMLParseError)) throw error;
+    throw new Error(`line ${error.linePos?.[0].line}, column ${error.linePos?.[0].col}: invalid YAML (${error.code})`);
+  }
+}
+
+async function parseJsonWithComments(text: string): Promise<unknown> {
+  const { parse, printParseErrorCode } = await import("jsonc-parser");
+  const errors: Parameters<typeof parse>[1] = [];
+  const document: unknown = parse(text, errors, { allowTrailingComma: true, allowEmptyContent: true });
+  const [first] = errors;
+  if (!first) return document;
+  const lines = text.slice(0, first.offset).split("\n");
+  throw new Error(
+    `line ${lines.length}, column ${(lines.at(-1)?.length ?? 0) + 1}: invalid JSON (${printParseErrorCode(first.error)})`,
+  );
+}
+
+export function isRecord(value: unknown): value is Record<string, unknown> {
+  return typeof value === "object" && value !== null && !Array.isArray(value);
+}

@@ -1,0 +1,47 @@
+import type { Platform, ProcessFacts } from "./snapshot.js";
+
+/** Facts that cost too much to read for every process. A reader leaves out those that its system cannot give. */
+export type Detail = "user" | "exe" | "cwd" | "env" | "stdinKind" | "streams" | "service" | "ports" | "memory";
+
+/** One way to read a process table. */
+export interface Reader {
+  readonly platform: Platform;
+  /** Whether `probe` is cheap enough to call for one process at a time. */
+  readonly probesCheaply: boolean;
+  /** Whether `inspect` can tell what a process's stdin is. */
+  readonly readsStreams: boolean;
+
+  /** The name of the account that agent-top runs as. Known once `list` has returned. */
+  user(): string;
+
+  /** The cheap facts of every process, read afresh. It includes this process, but not the programs it asked. */
+  list(): Promise<ProcessFacts[]>;
+
+  /** Like `list`, for a caller that asks again and again: rows outside `hot` may be up to ten calls old. */
+  refresh?(hot: ReadonlySet<number>): ProcessFacts[];
+
+  /** Identity, state and CPU time, as of now. A process that is gone is left out. */
+  probe(pids: readonly number[]): Promise<ProcessFacts[]>;
+
+  /** Adds one detail to each of these rows. What cannot be read stays absent. */
+  inspect(detail: Detail, processes: readonly ProcessFacts[]): Promise<void>;
+
+  /** Decides whether the pipes on these processes' stdin and stdout are closed, by searching the whole machine. */
+  settlePipes?(processes: readonly ProcessFacts[], surroundings: Surroundings): void;
+
+  /** The paths that each of these processes has open. */
+  openFiles?(pids: readonly number[]): Promise<Map<number, string[]>>;
+}
+
+/** What a reader needs to know of the table to tell a closed pipe from one whose holder it cannot see. */
+export interface Surroundings {
+  isAdopter(pid: number): boolean;
+  /** Pids that could well be at the other end: older agents, and the rest of its pipeline. */
+  possibleClients(facts: ProcessFacts): number[];
+}
+
+export interface ReaderOptions {
+  markers: string[];
+  pidMarkers: string[];
+  timeoutMs: number;
+}

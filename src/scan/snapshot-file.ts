@@ -1,0 +1,119 @@
+import { createReadStream, statSync } from "node:fs";
+import * as v from "valibot";
+import { InputError } from "../errors.js";
+import { validate } from "../settings/validate.js";
+import { isRecord } from "./parse-document.js";
+import { AGENT_STATES, PEER_STATES, PLATFORMS, type Snapshot, STREAM_KINDS } from "./snapshot.js";
+import { causeOf, checkSize, decodeText } from "./text-file.js";
+
+const LIMIT_IN_MEGABYTES = 100;
+const MOST_PROCESSES = 200_000;
+
+/** Null reads as absent. */
+const maybe = <Schema extends v.GenericSchema>(schema: Schema) =>
+  v.optional(
+    v.pipe(
+      v.nullable(schema),
+      v.transform((value) => value ?? undefined),
+    ),
+  );
+/** A later release may write values that this one does not know. */
+const oneOf = <Value extends string, Other>(values: readonly Value[], other: Other) =>
+  v.pipe(
+    v.string(),
+    v.transform((text) => values.find((value) => value === text) ?? other),
+  );
+
+const amount = v.pipe(v.number(), v.finite(), v.minValue(0));
+const pid = v.pipe(v.number(), v.integer("expected a whole number"), v.minValue(0), v.maxValue(2 ** 32));
+const [text, count, flag] = [maybe(v.string()), maybe(amount), maybe(v.boolean())];
+const stream = maybe(
+  v.object({ kind: oneOf(STREAM_KINDS, "unknown" as const), peer: maybe(oneOf(PEER_STATES, "unknown" as const)) }),
+);
+
+const processSchema = v.object({
+  pid,
+  ppid: pid,
+  name: v.string(),
+  argv: maybe(v.array(v.string())),
+  commandLine: text,
+  exe: text,
+  cwd: text,
+  user: text,
+  startedAt: count,
+  startId: text,
+  state: text,
+  pgid: count,
+  sid: count,
+  tty: v.nullish(v.string()),
+  foreground: flag,
+  kernelThread: flag,
+  threads: count,
+  rssBytes: count,
+  memoryBytes: count,
+  cpuPercent: count,
+  cpuSeconds: count,
+  cgroup: text,
+  launchdJob: text,
+  listens: maybe(v.array(amount)),
+  env: maybe(v.record(v.string(), v.string())),
+  stdin: stream,
+  stdout: stream,
+  sessions: maybe(v.array(v.object({ id: v.string(), name: text, state: maybe(oneOf(AGENT_STATES, undefined)) }))),
+  windowTitle: text,
+});
+
+const snapshotSchema = v.object({
+  version: v.literal(1, ({ received }) => `this agent-top reads version 1, not ${received}`),
+  platform: v.picklist(PLATFORMS),
+  takenAt: amount,
+  user: v.string(),
+  home: text,
+  host: maybe(
+    v.object({ name: text, cores: count, cpuPercent: count, memoryUsedBytes: count, memoryTotalBytes: count }),
+  ),
+  configuredServers: maybe(
+    v.array(
+      v.object({ name: v.string(), command: v.string(), args: v.optional(v.array(v.string()), []), project: text }),
+    ),
+  ),
+  warnings: maybe(v.array(v.string())),
+  observer: maybe(processSchema),
+  processes: v.array(processSchema),
+});
+
+/** Reads a snapshot from a file, or from stdin if the path is `-`. */
+export async function readSnapshotFile(path: string): Promise<Snapshot> {
+  try {
+    if (path !== "-") checkSize(statSync(path).size, LIMIT_IN_MEGABYTES);
+    const chunks: Buffer[] = [];
+    let size = 0;
+    for await (const chunk of (path === "-" ? process.stdin : createReadStream(path)) as AsyncIterable<Buffer>) {
+      size += chunk.length;
+      checkSize(size, LIMIT_IN_MEGABYTES);
+      chunks.push(chunk);
+    }
+    return checkSnapshot(JSON.parse(decodeText(Buffer.concat(chunks))));
+  } catch (error) {
+    const cause =
+      error instanceof SyntaxError
+        ? `it is not valid JSON (${error.message.replace(/, (?:\.\.\.)?".*$/s, "")})`
+        : causeOf(error);
+    throw new InputError(`cannot use the snapshot ${path === "-" ? "on stdin" : path}: ${cause}`);
+  }
+}
+
+export function checkSnapshot(document: unknown): Snapshot {
+  if (isRecord(document) && Array.isArray(document.processes) && document.processes.length > MOST_PROCESSES) {
+    throw new Error(`it holds ${document.processes.length} processes, and the limit is ${MOST_PROCESSES}`);
+  }
+  if (isRecord(document) && "agents" in document && !("processes" in document))
+    throw new Error("it is a report; save a snapshot with `agent-top snapshot`");
+  const snapshot = validate(snapshotSchema, document);
+  const pids = new Set([snapshot.observer?.pid]);
+  for (const [index, facts] of snapshot.processes.entries()) {
+    if (pids.has(facts.pid)) throw new Error(`processes[${index}].pid: ${facts.pid} is listed twice`);
+    pids.add(facts.pid);
+  }
+  return snapshot;
+}

@@ -1,0 +1,27 @@
+import { type Forest, growForest } from "../forest/forest.js";
+import type { Node, Table } from "../forest/table.js";
+import type { Settings } from "../settings/settings.js";
+import type { Detail, Reader } from "./reader.js";
+import type { Snapshot } from "./snapshot.js";
+
+export interface ScanRequest {
+  /** How long to measure CPU use for. 0 gives each process's lifetime average. */
+  sampleMs?: number;
+  allUsers?: boolean;
+  /** Leaves out the host's figures. */
+  skipHost?: boolean;
+  /** Processes that the caller will show or act on, besides those in the report, and what it needs of them. */
+  also?: { nodes: (table: Table) => Node[]; details: Detail[] };
+}
+
+/** Where a forest comes from: this machine, or a snapshot of one. */
+export interface Source {
+  readonly settings: Settings;
+  /** Absent for a snapshot, whose processes cannot be signalled. */
+  readonly reader?: Reader;
+  scan(request?: ScanRequest): Promise<Forest>;
+}
+
+export function snapshotSource(snapshot: Snapshot, settings: Settings): Source {
+  return { settings, scan: async ({ allUsers } = {}) => growForest(snapshot, { settings, allUsers }) };
+}
