@@ -1,0 +1,63 @@
+import { Command, CommanderError } from "commander";
+import manifest from "../../package.json" with { type: "json" };
+import { InputError, messageOf, ScanError } from "../errors.js";
+import { printable } from "../render/text.js";
+import { COMMANDS, type CommandDefinition, LISTING } from "./commands.js";
+import { print, tell } from "./output.js";
+
+/** Runs one command line, and gives its exit code. */
+export async function main(args: string[]): Promise<number> {
+  let exitCode = 0;
+  const define = (
+    command: Command,
+    { summary, details, options, arguments: parameters = [], load }: CommandDefinition,
+  ) => {
+    command
+      .summary(summary)
+      .description(
+        [summary.replace(/^./, (first) => first.toUpperCase()).replace(/\.?$/, "."), details]
+          .filter(Boolean)
+          .join("\n\n"),
+      );
+    for (const option of options) command.addOption(option);
+    for (const parameter of parameters) command.addArgument(parameter);
+    command.action(async (...values: unknown[]) => {
+      exitCode = await (await load())(...(values as never[]));
+    });
+  };
+  const program = new Command(LISTING.name)
+    .version(manifest.version)
+    .enablePositionalOptions()
+    .helpCommand(true)
+    .exitOverride()
+    .configureOutput({
+      writeOut: (text) => void print(text),
+      outputError: (text) => tell(printable(text.replace(/^error: /, "").trim())),
+    });
+  define(program, LISTING);
+  for (const definition of COMMANDS) define(program.command(definition.name), definition);
+
+  try {
+    await program.parseAsync(commandFirst(args), { from: "user" });
+    return exitCode;
+  } catch (error) {
+    if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : 2;
+    tell(messageOf(error));
+    return error instanceof InputError ? 2 : error instanceof ScanError ? 3 : 1;
+  }
+}
+
+/** Moves the subcommand to the front, so that its options may come before it too. */
+function commandFirst(args: string[]): string[] {
+  const options = [LISTING, ...COMMANDS].flatMap((definition) => definition.options);
+  const takesValue = (arg: string | undefined) => options.some(({ long, required }) => required && long === arg);
+  const index = args.findIndex((arg, at) => !arg.startsWith("-") && !takesValue(args[at - 1]));
+  const name = args[index];
+  if (name === undefined) return args;
+  const names = COMMANDS.map((definition) => definition.name);
+  if (name === "help" || names.includes(name)) return [name, ...args.toSpliced(index, 1)];
+  // After an unknown option, this word may be its value, and the option is the fault to report.
+  if (args.slice(0, index).some((arg) => /^-./.test(arg) && !options.some(({ long }) => long === arg.split("=")[0])))
+    return args;
+  throw new InputError(`unknown command '${name}'. The commands are ${names.join(", ")}.`);
+}

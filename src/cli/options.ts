@@ -1,0 +1,66 @@
+import { InvalidArgumentError, Option } from "commander";
+import { DURATION_HINT, parseDuration } from "../settings/duration.js";
+
+/** What the options below come to. */
+export interface CommonOptions {
+  json?: boolean;
+  from?: string;
+  config?: string;
+  sample?: number;
+  redact: boolean;
+}
+
+const SHARED = "Shared options:";
+
+export const jsonOption = () => new Option("--json", "print JSON").helpGroup(SHARED);
+export const fromOption = () =>
+  new Option("--from <file>", "work on a snapshot instead of this machine (- is stdin)").helpGroup(SHARED);
+export const redactOption = () =>
+  new Option("--no-redact", "show secrets and prompts in command lines").helpGroup(SHARED);
+export const sampleOption = () =>
+  durationOption(
+    "--sample <duration>",
+    "measure CPU for this long; 0 gives lifetime averages (default: 200ms)",
+  ).helpGroup(SHARED);
+
+export function machineOptions(): Option[] {
+  return [new Option("--config <file>", "read this config instead of agent-top/config.toml").helpGroup(SHARED)];
+}
+
+/** The options of every command that reports. */
+export function reportOptions(): Option[] {
+  return [jsonOption(), fromOption(), sampleOption(), redactOption(), ...machineOptions()];
+}
+
+export function durationOption(flags: string, description: string, leastMs = 0): Option {
+  return new Option(flags, description).argParser((text) => {
+    const milliseconds = parseDuration(text);
+    if (milliseconds === undefined) throw new InvalidArgumentError(DURATION_HINT);
+    if (milliseconds < leastMs) throw new InvalidArgumentError(`Use at least ${leastMs}ms.`);
+    return milliseconds;
+  });
+}
+
+export function countOption(flags: string, description: string): Option {
+  return new Option(flags, description).argParser((text) => {
+    if (!/^[1-9]\d{0,8}$/.test(text)) throw new InvalidArgumentError("Use a whole number of 1 or more.");
+    return Number(text);
+  });
+}
+
+/** An option that may be given several times. With `separator`, each value may be a list as well. */
+export function listOption(flags: string, description: string, separator?: string): Option {
+  return new Option(flags, description).argParser((text, earlier: string[] | undefined) => {
+    const values = separator ? text.split(separator) : [text];
+    if (values.includes("")) throw new InvalidArgumentError("It must not be empty.");
+    return [...(earlier ?? []), ...values];
+  });
+}
+
+/** An empty value is most often an unset variable in a script, and must not come to mean "everything". */
+export function textOption(flags: string, description: string): Option {
+  return new Option(flags, description).argParser((text) => {
+    if (text === "") throw new InvalidArgumentError("It must not be empty.");
+    return text;
+  });
+}

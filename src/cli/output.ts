@@ -1,0 +1,29 @@
+import { codeOf } from "../errors.js";
+import { type Style, styleFor } from "../render/style.js";
+import { printable, printableJson } from "../render/text.js";
+
+/** Resolves once the text is handed over, with false if nobody reads any more, as after `| head`. */
+export function print(text: string): Promise<boolean> {
+  if (process.stdout.listenerCount("error") === 0) process.stdout.on("error", () => {});
+  return new Promise((resolve, reject) => {
+    process.stdout.write(text, (error) => (error && codeOf(error) !== "EPIPE" ? reject(error) : resolve(!error)));
+  });
+}
+
+export function printJson(value: unknown): Promise<boolean> {
+  return print(`${printableJson(value, process.stdout.isTTY ? 2 : undefined)}\n`);
+}
+
+/** One line on stderr. */
+export function tell(message: string): void {
+  if (process.stderr.listenerCount("error") === 0) process.stderr.on("error", () => {});
+  process.stderr.write(`agent-top: ${printable(message)}\n`);
+}
+
+export function warn(warnings: readonly string[] = []): void {
+  for (const warning of warnings) tell(`warning: ${warning}`);
+}
+
+export function stdoutStyle(home?: string): Style {
+  return styleFor(process.stdout, process.env, home);
+}

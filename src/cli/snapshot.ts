@@ -1,0 +1,11 @@
+import { takeSnapshot } from "../scan/take-snapshot.js";
+import type { CommonOptions } from "./options.js";
+import { printJson, warn } from "./output.js";
+import { openSource, sampleOf } from "./source.js";
+
+export async function snapshotCommand(options: CommonOptions): Promise<number> {
+  const snapshot = await takeSnapshot(await openSource(options), sampleOf(options), options.redact);
+  warn(snapshot.warnings);
+  await printJson(snapshot);
+  return 0;
+}

@@ -1,0 +1,19 @@
+import { DEFAULT_SAMPLE_MS, Scanner } from "../scan/scanner.js";
+import { type Source, snapshotSource } from "../scan/source.js";
+import { loadSettings } from "../settings/load.js";
+import type { CommonOptions } from "./options.js";
+
+export async function openSource(options: CommonOptions): Promise<Source> {
+  if (options.from === undefined) return openScanner(options);
+  const { readSnapshotFile } = await import("../scan/snapshot-file.js");
+  const settings = await loadSettings(options.config);
+  return snapshotSource(await readSnapshotFile(options.from), settings);
+}
+
+export async function openScanner({ config }: Pick<CommonOptions, "config">): Promise<Scanner> {
+  return Scanner.open(await loadSettings(config));
+}
+
+export function sampleOf({ sample }: CommonOptions): number {
+  return sample ?? DEFAULT_SAMPLE_MS;
+}

@@ -1,0 +1,82 @@
+import type { Colors, Style } from "./style.js";
+import { pad, printable, truncate, widthOf } from "./text.js";
+
+export interface Column<Row> {
+  header: string;
+  cell(row: Row): string;
+  align?: "right";
+  /** It may be cut down to this many columns when room is short. */
+  shrinkTo?: number;
+  /** It is cut to this many even when there is room. */
+  atMost?: number;
+  /** Paths lose their start, as their end says more. */
+  cut?: "start";
+  /** When cutting is not enough, columns go, the lowest number first. One with no number stays. */
+  dropOrder?: number;
+  color?(row: Row, colors: Colors): ((text: string) => string) | undefined;
+}
+
+export interface FittedTable {
+  widths: number[];
+  aligns: ("left" | "right")[];
+  /** The header, then the rows: safe, cut to their widths and coloured, but not padded. */
+  cells: string[][];
+  /** The columns that each of those cells takes up. */
+  cellWidths: number[][];
+}
+
+export const GAP = "  ";
+
+export function fitColumns<Row>(columns: Column<Row>[], rows: readonly Row[], { width, colors }: Style): FittedTable {
+  let measured = columns
+    .map((column) => {
+      const texts = [column.header, ...rows.map((row) => printable(column.cell(row)))];
+      const natural = Math.min(
+        column.atMost ?? Number.POSITIVE_INFINITY,
+        texts.reduce((widest, text) => Math.max(widest, widthOf(text)), 0),
+      );
+      return { column, texts, width: natural, least: Math.min(natural, column.shrinkTo ?? natural) };
+    })
+    .filter((each) => each.width > 0);
+  const excess = (of: "width" | "least") =>
+    measured.reduce((sum, each) => sum + each[of] + GAP.length, -GAP.length) - width;
+
+  const droppable = measured
+    .filter(({ column }) => column.dropOrder)
+    .sort((a, b) => (a.column.dropOrder ?? 0) - (b.column.dropOrder ?? 0));
+  for (const dropped of droppable) if (excess("least") > 0) measured = measured.filter((each) => each !== dropped);
+  for (let over = excess("width"); over > 0; over--) {
+    const slackest = measured.reduce((a, b) => (b.width - b.least > a.width - a.least ? b : a));
+    if (slackest.width > slackest.least) slackest.width--;
+  }
+
+  const plain = [undefined, ...rows].map((_, line) =>
+    measured.map(({ column, texts, width }) => truncate(texts[line] ?? "", width, column.cut)),
+  );
+  const paint = (text: string, line: number, index: number) => {
+    const color = line === 0 ? colors.dim : measured[index]?.column.color?.(rows[line - 1] as Row, colors);
+    return color && text ? color(text) : text;
+  };
+  return {
+    widths: measured.map((each) => each.width),
+    aligns: measured.map(({ column }) => column.align ?? "left"),
+    cells: colors.isColorSupported
+      ? plain.map((texts, line) => texts.map((text, index) => paint(text, line, index)))
+      : plain,
+    cellWidths: plain.map((texts) => texts.map(widthOf)),
+  };
+}
+
+/** One line a row, the header first. For long lists and for the live screen, where cli-table3 is too slow. */
+export function alignedLines<Row>(columns: Column<Row>[], rows: readonly Row[], style: Style): string[] {
+  const { widths, aligns, cells, cellWidths } = fitColumns(columns, rows, style);
+  return cells.map((texts, line) =>
+    texts
+      .map((text, index) => {
+        const padding = pad("", (widths[index] ?? 0) - (cellWidths[line]?.[index] ?? 0));
+        return aligns[index] === "right" ? padding + text : text + padding;
+      })
+      .join(GAP)
+      .trimEnd(),
+  );
+}

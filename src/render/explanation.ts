@@ -1,0 +1,33 @@
+import type { Explanation } from "../forest/explain.js";
+import { age, shortPath } from "./figures.js";
+import type { Style } from "./style.js";
+import { wrap } from "./text.js";
+
+const LABEL_WIDTH = 12;
+
+export function renderExplanation(explanation: Explanation, { width, colors, home }: Style): string {
+  const { pid, summary, command, ppid, parentState, user, cwd, ageSeconds, stdin, ports, verdict, evidence } =
+    explanation;
+  const fields: [string, string | null | false | undefined][] = [
+    ["id", explanation.id],
+    ["command", command],
+    ["parent", `${ppid} (${parentState})`],
+    ["user", user],
+    ["directory", cwd && shortPath(cwd, home)],
+    ["age", ageSeconds !== null && age(ageSeconds)],
+    ["stdin", stdin && `${stdin.kind}${stdin.peer ? `, other end ${stdin.peer}` : ""}`],
+    ["listens on", ports?.join(", ")],
+    ["verdict", verdict],
+    ...evidence.map(({ text }, index): [string, string] => [index === 0 ? "evidence" : "", text]),
+    ["protected", explanation.protected],
+  ];
+  const lines = fields.flatMap(([label, value]) =>
+    value
+      ? wrap(value, width - LABEL_WIDTH).map(
+          (line, index) => colors.dim((index === 0 ? label : "").padEnd(LABEL_WIDTH)) + line,
+        )
+      : [],
+  );
+  const reap = `\`agent-top reap-orphans\` would ${explanation.wouldReap ? "end it" : "leave it alone"}.`;
+  return `${[...wrap(`${pid} is ${summary}.`, width).map(colors.bold), "", ...lines, "", ...wrap(reap, width)].join("\n")}\n`;
+}

@@ -1,0 +1,33 @@
+const UNITS = ["B", "KiB", "MiB", "GiB", "TiB"];
+
+export const UNKNOWN = "-";
+
+export function bytes(amount: number | null): string {
+  if (amount === null) return UNKNOWN;
+  let [value, unit] = [amount, 0];
+  for (; value >= 999.5 && unit < UNITS.length - 1; unit++) value /= 1024;
+  return `${value.toFixed(value < 9.95 && unit > 1 ? 1 : 0)} ${UNITS[unit]}`;
+}
+
+export function percent(amount: number | null): string {
+  return amount === null ? UNKNOWN : `${Math.round(amount)}%`;
+}
+
+export function age(seconds: number | null): string {
+  if (seconds === null) return UNKNOWN;
+  const [minutes, hours, days] = [Math.floor(seconds / 60), Math.floor(seconds / 3600), Math.floor(seconds / 86_400)];
+  const twoDigits = (value: number) => String(value).padStart(2, "0");
+  if (days > 0) return `${days}d ${twoDigits(hours % 24)}h`;
+  if (hours > 0) return `${hours}h ${twoDigits(minutes % 60)}m`;
+  return minutes > 0 ? `${minutes}m` : `${Math.floor(seconds)}s`;
+}
+
+/** `1 process`, `2 processes`. */
+export function count(amount: number, noun: string): string {
+  return `${amount} ${amount === 1 ? noun : noun.endsWith("s") ? `${noun}es` : `${noun}s`}`;
+}
+
+export function shortPath(path: string | null, home: string | undefined): string {
+  if (path === null) return UNKNOWN;
+  return home && home !== "/" && `${path}/`.startsWith(`${home}/`) ? `~${path.slice(home.length)}` : path;
+}

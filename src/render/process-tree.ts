@@ -1,0 +1,63 @@
+import type { ProcessReport, ServerReport } from "../forest/report.js";
+import type { Column } from "./columns.js";
+import { age, bytes, percent } from "./figures.js";
+import { CONTAINER_NOTE, PID } from "./report-columns.js";
+
+export type TreeRow = ProcessReport & { branch: string; notes: string[] };
+
+// Deeper levels would push the commands off the screen, so they show their depth as a number.
+const DEEPEST_INDENT = 10;
+const LONGEST_COMMAND = 200;
+
+export const TREE_COLUMNS: Column<TreeRow>[] = [
+  PID,
+  {
+    header: "KIND",
+    dropOrder: 3,
+    cell: ({ kind, runtime }) => (runtime ? "runtime" : kind),
+    color: ({ kind }, { cyan, bold }) => (kind === "mcp" ? cyan : kind === "agent" ? bold : undefined),
+  },
+  { header: "CPU", align: "right", dropOrder: 2, cell: ({ cpuPercent }) => percent(cpuPercent) },
+  { header: "MEM", align: "right", cell: ({ memoryBytes }) => bytes(memoryBytes) },
+  { header: "AGE", align: "right", dropOrder: 1, cell: ({ ageSeconds }) => age(ageSeconds) },
+  {
+    header: "COMMAND",
+    shrinkTo: 30,
+    atMost: LONGEST_COMMAND,
+    cell: ({ branch, notes, command }) =>
+      `${branch}${notes.length > 0 ? `[${notes.join(", ")}] ` : ""}${shortCommand(command)}`,
+  },
+];
+
+/** Gives each process of a depth-first list the lines that join it to its parent. */
+export function treeRows(processes: ProcessReport[], servers: ServerReport[] = []): TreeRow[] {
+  const serverByPid = new Map(servers.map((server) => [server.pid, server]));
+  // Backwards, so that it is known at each level whether a later sibling follows.
+  const continues: boolean[] = [];
+  return processes
+    .toReversed()
+    .map((process) => {
+      const { depth, server, state, pid } = process;
+      const levels = Array.from({ length: Math.max(0, Math.min(depth, DEEPEST_INDENT) - 1) }, (_, level) =>
+        continues[level + 1] ? "│  " : "   ",
+      );
+      const branch =
+        depth === 0 ? "" : `${levels.join("")}${continues[depth] ? "├─" : "└─"}${depth > DEEPEST_INDENT ? depth : ""} `;
+      continues.length = depth;
+      continues[depth] = true;
+      const { duplicate, container } = serverByPid.get(pid) ?? {};
+      const notes = [
+        server,
+        duplicate && "duplicate",
+        container && CONTAINER_NOTE,
+        (state === "zombie" || state === "stopped") && state,
+      ];
+      return { ...process, branch, notes: notes.filter((note) => typeof note === "string") };
+    })
+    .reverse();
+}
+
+/** Install folders take up the line and say nothing. `explain` and the JSON have them in full. */
+function shortCommand(command: string): string {
+  return command.slice(0, LONGEST_COMMAND * 4).replace(/(?<=^| )\/\S*\/(?:\.?bin|node_modules)\/(?=\S)/g, "…/");
+}

@@ -1,0 +1,133 @@
+import type { AgentReport, JudgedReport, LeftoverReport, OrphanReport, TreeReport } from "../forest/report.js";
+import { sumOf } from "../forest/totals.js";
+import { groupBy } from "../group-by.js";
+import type { Column } from "./columns.js";
+import { age, bytes, count, percent, shortPath, UNKNOWN } from "./figures.js";
+
+export const CONTAINER_NOTE = "figures leave out the container";
+
+// Up to this many copies keep a row each, so that their pids can be read off.
+const MOST_UNFOLDED_COPIES = 3;
+
+export const PID: Column<{ pid: number }> = { header: "  PID", align: "right", cell: ({ pid }) => String(pid) };
+export const MEMORY: Column<TreeReport> = {
+  header: "MEM",
+  align: "right",
+  cell: ({ totals }) => bytes(totals.memoryBytes),
+};
+export const CPU: Column<TreeReport> = {
+  header: "CPU",
+  align: "right",
+  cell: ({ totals }) => percent(totals.cpuPercent),
+};
+const PROCESSES: Column<TreeReport> = {
+  header: "PROCS",
+  align: "right",
+  dropOrder: 2,
+  cell: ({ totals }) => String(totals.processes),
+};
+const AGE: Column<TreeReport> = {
+  header: "AGE",
+  align: "right",
+  dropOrder: 4,
+  cell: ({ ageSeconds }) => age(ageSeconds),
+};
+const FROM: Column<{ harness: string | null }> = {
+  header: "FROM",
+  dropOrder: 3,
+  cell: ({ harness }) => harness ?? UNKNOWN,
+};
+
+export function agentColumns(home: string | undefined): Column<AgentReport>[] {
+  return [
+    PID,
+    { header: "AGENT", shrinkTo: 8, cell: ({ harness }) => harness, color: (_, { bold }) => bold },
+    {
+      header: "STATE",
+      cell: stateOf,
+      color: ({ state }, { green, yellow }) => (state === "busy" ? green : state === "waiting" ? yellow : undefined),
+    },
+    { header: "PROJECT", shrinkTo: 9, atMost: 40, cut: "start", dropOrder: 6, cell: ({ cwd }) => shortPath(cwd, home) },
+    { header: "SESSION", shrinkTo: 8, atMost: 28, dropOrder: 3, cell: sessionOf },
+    CPU,
+    MEMORY,
+    PROCESSES,
+    { header: "MCP", align: "right", dropOrder: 5, cell: ({ totals }) => String(totals.mcpServers) },
+    AGE,
+    { header: "", shrinkTo: 9, cell: notesOn, color: (_, { yellow }) => yellow },
+  ];
+}
+
+/** An orphan, or many copies of one: the oldest, with the totals of all. */
+export type OrphanRow = OrphanReport & { copies: OrphanReport[] };
+
+export const ORPHAN_COLUMNS: Column<OrphanRow>[] = [
+  PID,
+  {
+    header: "SERVER",
+    shrinkTo: 12,
+    atMost: 44,
+    cut: "start",
+    cell: ({ server, copies }) => (copies.length > 1 ? `${server} ×${copies.length}` : server),
+    color: (_, { bold }) => bold,
+  },
+  FROM,
+  MEMORY,
+  PROCESSES,
+  AGE,
+  { header: "WHY", shrinkTo: 24, cell: reasonFor },
+];
+
+export const LEFTOVER_COLUMNS: Column<LeftoverReport>[] = [
+  PID,
+  { ...FROM, cell: ({ harness }) => harness ?? "run" },
+  { header: "OWNER", cell: ({ owner }) => owner },
+  { header: "PORTS", shrinkTo: 5, atMost: 20, cell: ({ ports }) => ports.join(",") || UNKNOWN },
+  MEMORY,
+  PROCESSES,
+  AGE,
+  { header: "COMMAND", shrinkTo: 16, atMost: 80, cell: ({ processes }) => processes[0]?.command ?? UNKNOWN },
+];
+
+export function foldCopies(orphans: OrphanReport[]): OrphanRow[] {
+  const keyOf = ({ server, harness, certainty }: OrphanReport) => [server, harness, certainty].join("\0");
+  const groups = groupBy(orphans, keyOf);
+  return orphans.flatMap((orphan) => {
+    const copies = groups.get(keyOf(orphan)) ?? [];
+    if (copies.length <= MOST_UNFOLDED_COPIES) return { ...orphan, copies: [orphan] };
+    if (copies[0] !== orphan) return [];
+    const processes = sumOf(copies, ({ totals }) => totals.processes) ?? 0;
+    return {
+      ...orphan,
+      copies,
+      totals: { ...orphan.totals, processes, memoryBytes: sumOf(copies, ({ totals }) => totals.memoryBytes) },
+    };
+  });
+}
+
+export function reasonFor({ evidence, container, ...rest }: JudgedReport & Partial<OrphanReport>): string {
+  const notes = [rest.certainty === "inferred" && "inferred", container && CONTAINER_NOTE].filter(Boolean);
+  return evidence.map(({ text }) => text).join("; ") + (notes.length > 0 ? ` (${notes.join("; ")})` : "");
+}
+
+export function stateOf({ state, stateGuessed }: AgentReport): string {
+  return state === null ? UNKNOWN : `${state}${stateGuessed ? "?" : ""}`;
+}
+
+export function sessionOf({ session, sessions }: AgentReport): string {
+  if (!session) return UNKNOWN;
+  const more = sessions.length > 1 ? ` +${sessions.length - 1}` : "";
+  return `${session.name ?? session.id.slice(0, 8)}${session.guessed ? "?" : ""}${more}`;
+}
+
+export function notesOn({ flags, servers }: AgentReport): string {
+  const duplicates = servers.filter(({ duplicate }) => duplicate).length;
+  return [
+    flags.includes("abandoned") && "abandoned",
+    duplicates > 0 && count(duplicates, "duplicate server"),
+    flags.includes("background") && "background",
+    servers.some(({ container }) => container) && "containers not counted",
+  ]
+    .filter(Boolean)
+    .join(", ");
+}

@@ -1,0 +1,60 @@
+import type { Report } from "../forest/report.js";
+import { sumOf } from "../forest/totals.js";
+import { bytes, count, percent } from "./figures.js";
+import type { Style } from "./style.js";
+import { printable, truncate, widthOf, wrap } from "./text.js";
+
+export function headline({ host, agents }: Report, { width, colors }: Style): string[] {
+  const cpu =
+    host.cores !== null &&
+    `${count(host.cores, "core")}${host.cpuPercent === null ? "" : `, ${percent(host.cpuPercent)} busy`}`;
+  const memory = host.memoryTotalBytes !== null && `${bytes(host.memoryUsedBytes)} of ${bytes(host.memoryTotalBytes)}`;
+  const machine = [host.name && truncate(printable(host.name), 20), cpu, memory].filter(Boolean).join("  ");
+  const held = sumOf(agents, ({ totals }) => totals.memoryBytes);
+  const processes = count(sumOf(agents, ({ totals }) => totals.processes) ?? 0, "process");
+  const use =
+    agents.length > 0
+      ? [count(agents.length, "agent"), processes, held !== null && bytes(held)].filter(Boolean).join("  ")
+      : "";
+  const parts = [truncate(machine, width), colors.bold(use)].filter((_, index) => [machine, use][index]);
+  return widthOf(`${machine}    ${use}`) <= width && parts.length > 0 ? [parts.join("    ")] : parts;
+}
+
+export function noAgents({ orphans, leftovers }: Report, { width }: Style): string[] {
+  if (orphans.length + leftovers.length > 0) return wrap("No coding agents are running.", width);
+  return wrap(
+    "No coding agents are running, and no MCP server is orphaned. Start an agent and look again, or ask `agent-top explain PID` about one that is missing.",
+    width,
+  );
+}
+
+export function orphansHeading({ orphans }: Report, { width, colors }: Style): string[] {
+  const held = sumOf(orphans, ({ totals }) => totals.memoryBytes);
+  const holding = held === null ? "" : `, holding ${bytes(held)}`;
+  const text = `Orphaned MCP servers: ${orphans.length}${holding}. Remove ${orphans.length === 1 ? "it" : "them"} with \`agent-top reap-orphans\`.`;
+  return wrap(text, width).map(colors.yellow);
+}
+
+export function leftoversHeading({ leftovers }: Report, { width }: Style): string[] {
+  const hint = leftovers.some(({ owner }) => owner === "gone")
+    ? " `agent-top reap-orphans --leftovers` ends those whose owner is gone."
+    : "";
+  return wrap(`Jobs that agents left in the background: ${leftovers.length}.${hint}`, width);
+}
+
+export function sparedSummary({ spared }: Report, { width, colors }: Style): string[] {
+  const among = (...verdicts: string[]) => spared.filter(({ verdict }) => verdicts.includes(verdict)).length;
+  const parts = [
+    [among("in-use"), "in use"],
+    [among("service"), "run as a service"],
+    [among("other-user"), "of another user"],
+    [among("kept"), "on the spare list"],
+    [among("unclear"), "unclear"],
+  ].flatMap(([amount, label]) => (amount ? `${amount} ${label}` : []));
+  return wrap(`Other MCP servers, left alone: ${parts.join(", ")} (see --tree).`, width).map(colors.dim);
+}
+
+/** Joins the sections that have any lines, with a blank line between them. */
+export function sections(...all: (string[] | false)[]): string {
+  return `${all.flatMap((lines) => (lines && lines.length > 0 ? lines.join("\n") : [])).join("\n\n")}\n`;
+}

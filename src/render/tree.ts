@@ -1,0 +1,84 @@
+import type { AgentReport, LeftoverReport, Report, ServerReport, SessionReport, TreeReport } from "../forest/report.js";
+import { alignedLines } from "./columns.js";
+import { bytes, count, shortPath } from "./figures.js";
+import { TREE_COLUMNS, treeRows } from "./process-tree.js";
+import { notesOn, reasonFor, stateOf } from "./report-columns.js";
+import type { Style } from "./style.js";
+import { headline, leftoversHeading, noAgents, orphansHeading, sections } from "./summaries.js";
+import { wrap } from "./text.js";
+
+interface Block {
+  heading: string[];
+  tree: TreeReport & { servers?: ServerReport[] };
+}
+
+/** The whole report, with every process. */
+export function renderTrees(report: Report, style: Style): string {
+  const { agents, orphans, leftovers, spared } = report;
+  const title = (text: string) => wrap(text, style.width, "  ").map(style.colors.bold);
+  const draw = (blocks: Block[]) => drawBlocks(blocks, style);
+  return sections(
+    headline(report, style),
+    agents.length === 0 && noAgents(report, style),
+    ...agents.map((tree) =>
+      draw([
+        {
+          tree,
+          heading: [
+            ...title(agentTitle(tree, style)),
+            ...tree.sessions.flatMap((session) => wrap(sessionLine(session), style.width, "  ")),
+          ],
+        },
+      ]),
+    ),
+    orphans.length > 0 && orphansHeading(report, style),
+    draw(
+      orphans.map((tree) => ({
+        tree,
+        heading: title(`${tree.server}${tree.harness ? `, from ${tree.harness}` : ""}: ${reasonFor(tree)}`),
+      })),
+    ),
+    leftovers.length > 0 && leftoversHeading(report, style),
+    draw(leftovers.map((tree) => ({ tree, heading: title(leftoverTitle(tree)) }))),
+    spared.length > 0 && [`Other MCP servers, left alone: ${spared.length}.`],
+    draw(
+      spared.map((tree) => ({
+        tree,
+        heading: title(`${tree.server}: ${tree.verdict}${tree.duplicate ? ", duplicate" : ""}; ${reasonFor(tree)}`),
+      })),
+    ),
+  );
+}
+
+export function sessionLine({ id, name, state, guessed }: SessionReport): string {
+  return `session ${[id, name, state, guessed && "from its command line"].filter(Boolean).join(", ")}`;
+}
+
+/** Blocks drawn together share one header and their column widths. */
+function drawBlocks(blocks: Block[], style: Style): string[] {
+  const [header = "", ...lines] = alignedLines(
+    TREE_COLUMNS,
+    blocks.flatMap(({ tree }) => treeRows(tree.processes, tree.servers)),
+    style,
+  );
+  let next = 0;
+  return blocks.flatMap(({ heading, tree }, index) => {
+    next += tree.processes.length;
+    return [...heading, ...(index === 0 ? [header] : []), ...lines.slice(next - tree.processes.length, next)];
+  });
+}
+
+function agentTitle(agent: AgentReport, { home }: Style): string {
+  const { harness, cwd, state, totals } = agent;
+  const size = [
+    count(totals.processes, "process"),
+    count(totals.mcpServers, "MCP server"),
+    totals.memoryBytes !== null && bytes(totals.memoryBytes),
+  ];
+  return `${harness}${cwd === null ? "" : ` in ${shortPath(cwd, home)}`}: ${[state && stateOf(agent), ...size, notesOn(agent)].filter(Boolean).join(", ")}`;
+}
+
+function leftoverTitle({ harness, owner, ownerPid, ports }: LeftoverReport): string {
+  const listens = ports.length > 0 ? `; listens on ${ports.join(", ")}` : "";
+  return `from ${harness ?? "agent-top run"}: owner ${owner}${ownerPid === null ? "" : ` (pid ${ownerPid})`}${listens}`;
+}

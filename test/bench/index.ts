@@ -1,0 +1,12 @@
+import { CAN_UNSHARE } from "../support/namespace.js";
+import { listing } from "./listing.js";
+
+const BENCHMARKS = { listing };
+
+if (!CAN_UNSHARE)
+  throw new Error("the benchmarks need a PID namespace (Linux, with root or unprivileged user namespaces)");
+
+const chosen = process.argv.slice(2);
+const unknown = chosen.find((name) => !(name in BENCHMARKS));
+if (unknown) throw new Error(`no benchmark ${unknown}; choose from ${Object.keys(BENCHMARKS).join(", ")}`);
+for (const [name, run] of Object.entries(BENCHMARKS)) if (chosen.length === 0 || chosen.includes(name)) await run();
