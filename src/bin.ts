@@ -1,5 +1,7 @@
 #!/usr/bin/env node
 import { main } from "./cli/main.js";
 
-// Not process.exit(), which would cut piped output short.
-process.exitCode = await main(process.argv.slice(2));
+main(process.argv.slice(2)).then((exitCode) => {
+  // Not process.exit(), which would cut piped output short.
+  process.exitCode = exitCode;
+});

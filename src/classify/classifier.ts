@@ -2,25 +2,30 @@ import { redactArguments, redactText } from "../redact/secrets.js";
 import type { Platform, ProcessFacts } from "../scan/snapshot.js";
 import { catalogWith } from "./catalog.js";
 import type { CustomHarness, Harness } from "./harness.js";
+import { interpreterFor } from "./interpreters.js";
 import { type Invocation, invocationOf } from "./invocation.js";
-import { dependsOnExecutable, type HarnessMatch, matchHarness } from "./match-harness.js";
-import { type McpName, mcpNameOf, mcpNameOfEnvironment } from "./mcp-name.js";
+import { couldBeHarness, dependsOnExecutable, type HarnessMatch, matchHarness } from "./match-harness.js";
+import { type McpName, MENTIONS_MCP, mcpNameOf, mcpNameOfEnvironment } from "./mcp-name.js";
+import { RUNNERS } from "./runners.js";
 import { wordsOf } from "./words.js";
 
 /** All that a command line says by itself. */
 export interface Command {
-  invocation: Invocation;
-  match?: HarnessMatch;
-  mcpName?: McpName;
-  dependsOnExecutable: boolean;
+  readonly invocation: Invocation;
+  /** The same as in `invocation`, but they cost nothing to ask of every process. */
+  readonly program: string;
+  readonly targetName: string;
+  readonly match?: HarnessMatch;
+  readonly mcpName?: McpName;
+  readonly dependsOnExecutable?: boolean;
+  /** An ordinary program that runs no script or package. */
+  readonly isPlain?: boolean;
 }
 
-/** Reads command lines, and remembers the answers: the same few commands fill most of a large table. */
 export class Classifier {
   readonly harnesses: readonly Harness[];
   readonly #platform: Platform;
-  readonly #byArgv = new WeakMap<string[], Command>();
-  readonly #byProcess = new WeakMap<ProcessFacts, Command>();
+  readonly #plainPrograms = new Map<string, Invocation | null>();
 
   constructor(platform: Platform, customHarnesses?: readonly CustomHarness[]) {
     this.#platform = platform;
@@ -28,18 +33,13 @@ export class Classifier {
   }
 
   commandOf(facts: ProcessFacts): Command {
-    const argv = facts.argv?.[0] ? facts.argv : undefined;
-    const known = argv ? this.#byArgv.get(argv) : this.#byProcess.get(facts);
-    if (known) return known;
-    const command = this.#classify(facts);
-    if (command.dependsOnExecutable) return command;
-    if (argv) this.#byArgv.set(argv, command);
-    else this.#byProcess.set(facts, command);
-    return command;
-  }
+    const { argv } = facts;
+    const bare = argv?.[0] ? this.#plainProgram(argv[0]) : null;
+    if (argv && bare && !MENTIONS_MCP.test(argv[1] ?? "") && !MENTIONS_MCP.test(argv[2] ?? ""))
+      return new PlainCommand(bare, argv);
 
-  // Secrets are masked first, so that a redacted snapshot replays to the same answers.
-  #classify({ name, exe, argv, commandLine }: ProcessFacts): Command {
+    // Secrets are masked first, so that a redacted snapshot replays to the same answers.
+    const { name, exe, commandLine } = facts;
     const masked = {
       name,
       exe,
@@ -50,10 +50,53 @@ export class Classifier {
     const match = matchHarness(invocation, masked, this.harnesses);
     return {
       invocation,
+      program: invocation.program,
+      targetName: invocation.targetName,
       match,
       mcpName: nameFor(invocation, match),
       dependsOnExecutable: dependsOnExecutable(invocation, this.harnesses),
     };
+  }
+
+  /** Most of a large table is a few ordinary programs many times over, so each is looked at once. */
+  #plainProgram(path: string): Invocation | null {
+    let bare = this.#plainPrograms.get(path);
+    if (bare === undefined) {
+      bare = invocationOf([path]);
+      const looksFurther = RUNNERS.has(bare.program) || interpreterFor(bare.program) || / |node_modules/.test(path);
+      if (looksFurther || MENTIONS_MCP.test(path) || redactText(path) !== path || couldBeHarness(bare, this.harnesses))
+        bare = null;
+      this.#plainPrograms.set(path, bare);
+    }
+    return bare;
+  }
+}
+
+class PlainCommand implements Command {
+  readonly #bare: Invocation;
+  readonly #argv: string[];
+  #invocation: Invocation | undefined;
+
+  constructor(bare: Invocation, argv: string[]) {
+    this.#bare = bare;
+    this.#argv = argv;
+  }
+
+  get isPlain(): boolean {
+    return true;
+  }
+
+  get program(): string {
+    return this.#bare.program;
+  }
+
+  get targetName(): string {
+    return this.#bare.targetName;
+  }
+
+  get invocation(): Invocation {
+    this.#invocation ??= invocationOf(redactArguments(this.#argv));
+    return this.#invocation;
   }
 }
 

@@ -1,5 +1,6 @@
 import { redactArguments } from "../redact/secrets.js";
 import type { ConfiguredServer } from "../scan/snapshot.js";
+import type { Command } from "./classifier.js";
 import { type Invocation, invocationOf } from "./invocation.js";
 import { baseName, comparablePath, installedPackageOf, isAbsolute, isWithin } from "./paths.js";
 import { fitsParts } from "./wildcard.js";
@@ -38,9 +39,10 @@ export class ConfiguredServers {
     return entry?.server.name;
   }
 
-  /** Whether the working directory is worth reading to settle `nameOf`. */
-  mayName(invocation: Invocation): boolean {
-    return this.#candidates(invocation) !== undefined;
+  /** False if `nameOf` finds nothing in any directory. Cheap enough to ask of every process. */
+  mayName(command: Command): boolean {
+    if (this.#byName.size === 0) return false;
+    return command.isPlain ? this.#byName.has(command.targetName) : this.#candidates(command.invocation) !== undefined;
   }
 
   #candidates(invocation: Invocation): Entry[] | undefined {

@@ -30,6 +30,7 @@ export function matchHarness(
   if (invocation.form === "none" || invocation.form === "task" || invocation.form === "image") return undefined;
   const path = `/${forwardSlashes(invocation.target)}`;
   for (const harness of harnesses) {
+    if (!isCandidate(harness, invocation, path)) continue;
     const args = argumentsFor(harness, invocation, path, executable);
     if (!args) continue;
     const role = roleOf(harness, invocation, args);
@@ -45,6 +46,12 @@ export function matchHarness(
   return undefined;
 }
 
+/** Whether any arguments or executable could make this program a harness. */
+export function couldBeHarness(invocation: Invocation, harnesses: readonly Harness[]): boolean {
+  const path = `/${forwardSlashes(invocation.target)}`;
+  return harnesses.some((harness) => isCandidate(harness, invocation, path));
+}
+
 /** Whether the path of the executable could change what `matchHarness` answers. */
 export function dependsOnExecutable({ program }: Invocation, harnesses: readonly Harness[]): boolean {
   return harnesses.some((harness) => harness.hasNamesake && harness.programs.includes(program));
@@ -53,6 +60,16 @@ export function dependsOnExecutable({ program }: Invocation, harnesses: readonly
 /** Chromium starts its helpers with `--type=`, which is how an Electron app shows. */
 export function isChromiumHelper({ args }: Invocation): boolean {
   return args.some((arg) => /^--type=(?:renderer|zygote|gpu-process|utility|crashpad-handler|broker)$/.test(arg));
+}
+
+function isCandidate(
+  { programs, helperPrograms, nodeAliases, paths }: Harness,
+  { program, targetName }: Invocation,
+  path: string,
+): boolean {
+  if (programs.includes(targetName) || helperPrograms?.includes(targetName) || nodeAliases?.includes(program))
+    return true;
+  return programs.includes(path.slice(path.lastIndexOf("/") + 1)) || paths?.test(path) === true;
 }
 
 function argumentsFor(

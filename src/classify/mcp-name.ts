@@ -15,6 +15,8 @@ export interface McpName {
   runsDetached: boolean;
 }
 
+export const MENTIONS_MCP = /mcp|modelcontextprotocol/i;
+
 const MCP_WORDS = setOf("mcp fastmcp mcpserver modelcontextprotocol");
 const SERVER_WORDS = setOf("server mcpserver serve stdio");
 const CLIENT_WORDS = setOf("client inspector test tests build lint");
@@ -36,7 +38,7 @@ const INSTALL_FOLDER =
 
 export function mcpNameOf(invocation: Invocation): McpName | undefined {
   const { target, args, targetName, form } = invocation;
-  if (!/mcp|modelcontextprotocol/i.test(`${target} ${args[0]} ${args[1]}`)) return undefined;
+  if (!MENTIONS_MCP.test(`${target} ${args[0]} ${args[1]}`)) return undefined;
   const label = labelOf(invocation);
   const words = wordsIn(label);
   const byName = words.some((word) => MCP_WORDS.has(word));

@@ -1,6 +1,7 @@
 import { Argument, Option } from "commander";
 import { SORT_KEYS } from "../forest/view.js";
 import {
+  durationOption,
   fromOption,
   jsonOption,
   listOption,
@@ -8,6 +9,8 @@ import {
   redactOption,
   reportOptions,
   sampleOption,
+  signallingOptions,
+  textOption,
 } from "./options.js";
 
 /** Returns the exit code. The parameters are the command's arguments, then its options. */
@@ -45,6 +48,40 @@ export const COMMANDS: CommandDefinition[] = [
     arguments: [new Argument("<pid>", "a pid, or an id from --json")],
     options: reportOptions(),
     load: async () => (await import("./explain.js")).explainCommand,
+  },
+  {
+    name: "kill",
+    summary: "end processes, or whole trees",
+    details:
+      "Sends SIGTERM, waits for the grace period, then sends SIGKILL. Identity is checked just before each signal.",
+    arguments: [new Argument("[pid...]", "pids, or ids from --json, which refuse a reused pid")],
+    options: [
+      new Option("--tree", "also end all descendants; from an agent's runtime, start at its launcher"),
+      textOption("--name <name>", "end all your processes with exactly this program name"),
+      new Option("--leftovers", "also end the jobs that the agent left in the background"),
+      new Option("--signal <signal>", "send this first, instead of SIGTERM").conflicts("force"),
+      new Option("--no-escalate", "never send SIGKILL").conflicts("force"),
+      new Option("--allow-protected", "also end system processes and agent-top's own ancestors"),
+      ...signallingOptions(),
+    ],
+    load: async () => (await import("./kill.js")).killCommand,
+  },
+  {
+    name: "reap-orphans",
+    summary: "end every orphaned MCP server",
+    details: "Asks first on a terminal. With no terminal, or with CI set, it acts at once.",
+    options: [
+      new Option("--check", "end nothing, and exit 1 if there is something to end"),
+      textOption("--cwd <dir>", "only those that run in this directory or below it"),
+      durationOption("--min-age <duration>", "only those that are at least this old"),
+      new Option("--proven-only", "leave the orphans that are only inferred (macOS, Windows)"),
+      listOption("--spare <pattern>", "leave trees with this in their name or a command; * is a wildcard; repeatable"),
+      new Option("--leftovers", "also end background jobs whose agent is gone"),
+      new Option("--abandoned-agents", "also end abandoned agents, with their trees"),
+      new Option("--all-users", "judge other users' processes like your own"),
+      ...signallingOptions(),
+    ],
+    load: async () => (await import("./reap.js")).reapCommand,
   },
   {
     name: "snapshot",

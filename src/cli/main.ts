@@ -57,7 +57,11 @@ function commandFirst(args: string[]): string[] {
   const names = COMMANDS.map((definition) => definition.name);
   if (name === "help" || names.includes(name)) return [name, ...args.toSpliced(index, 1)];
   // After an unknown option, this word may be its value, and the option is the fault to report.
-  if (args.slice(0, index).some((arg) => /^-./.test(arg) && !options.some(({ long }) => long === arg.split("=")[0])))
+  if (
+    args
+      .slice(0, index)
+      .some((arg) => /^-./.test(arg) && !options.some(({ long, short }) => long === arg.split("=")[0] || short === arg))
+  )
     return args;
   throw new InputError(`unknown command '${name}'. The commands are ${names.join(", ")}.`);
 }

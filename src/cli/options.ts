@@ -32,6 +32,21 @@ export function reportOptions(): Option[] {
   return [jsonOption(), fromOption(), sampleOption(), redactOption(), ...machineOptions()];
 }
 
+/** The options of the commands that end processes. */
+export function signallingOptions(): Option[] {
+  return [
+    new Option("--force", "send SIGKILL at once"),
+    durationOption("--grace <duration>", "wait this long before SIGKILL (default: 5s)"),
+    new Option("--dry-run", "show what would be ended, and send no signal"),
+    new Option("-y, --yes", "do not ask first"),
+    jsonOption(),
+    fromOption(),
+    sampleOption().hideHelp(),
+    redactOption(),
+    ...machineOptions(),
+  ];
+}
+
 export function durationOption(flags: string, description: string, leastMs = 0): Option {
   return new Option(flags, description).argParser((text) => {
     const milliseconds = parseDuration(text);

@@ -1,10 +1,15 @@
 import { DEFAULT_SAMPLE_MS, Scanner } from "../scan/scanner.js";
 import { type Source, snapshotSource } from "../scan/source.js";
 import { loadSettings } from "../settings/load.js";
+import { tuneForOneScan } from "./engine.js";
 import type { CommonOptions } from "./options.js";
 
 export async function openSource(options: CommonOptions): Promise<Source> {
-  if (options.from === undefined) return openScanner(options);
+  if (options.from === undefined) {
+    const scanner = await openScanner(options);
+    tuneForOneScan();
+    return scanner;
+  }
   const { readSnapshotFile } = await import("../scan/snapshot-file.js");
   const settings = await loadSettings(options.config);
   return snapshotSource(await readSnapshotFile(options.from), settings);

@@ -1,4 +1,4 @@
-import type { Invocation } from "../classify/invocation.js";
+import type { Command } from "../classify/classifier.js";
 import { setOf } from "../classify/options.js";
 import { oldestFirst } from "../scan/identity.js";
 import type { Platform, ProcessFacts } from "../scan/snapshot.js";
@@ -8,17 +8,20 @@ const SMALL_INITS = setOf("tini tini-static docker-init podman-init dumb-init ca
 const WSL_RELAY = /^Relay\((\d+)\)$/;
 
 /** Whether the system hands orphans to this process. Windows hands them to nobody. */
-export function isAdopter(facts: ProcessFacts, { program, args }: Invocation, platform: Platform): boolean {
+export function isAdopter(facts: ProcessFacts, command: Command, platform: Platform): boolean {
+  const { program } = command;
   if (platform === "win32") return false;
   if (facts.pid === 1 || SMALL_INITS.has(program)) return true;
-  return program === "systemd" ? args.includes("--user") : program === "init" && WSL_RELAY.test(facts.name);
+  return program === "systemd"
+    ? command.invocation.args.includes("--user")
+    : program === "init" && WSL_RELAY.test(facts.name);
 }
 
 /** Whether its adopter is its real parent: tini and WSL's relay each start one child, and end with it. */
 export function isAdoptersOwnChild(node: Node): boolean {
   const { parent } = node;
   if (!parent?.isAdopter) return false;
-  if (!SMALL_INITS.has(parent.command.invocation.program))
+  if (!SMALL_INITS.has(parent.command.program))
     return WSL_RELAY.exec(parent.facts.name)?.[1] === String(node.facts.pid);
   return parent.children.every((sibling) => oldestFirst(node.facts, sibling.facts) <= 0);
 }

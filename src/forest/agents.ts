@@ -8,8 +8,9 @@ import { isDetached, type Node } from "./table.js";
 /** A live harness process in its agent role. A desktop app of the same name shows by its Chromium helpers. */
 export function isAgent({ command, facts, children }: Node): boolean {
   if (command.match?.role !== "agent" || hasExited(facts)) return false;
-  const { target } = command.invocation;
-  return !children.some(({ command: { invocation } }) => invocation.target === target && isChromiumHelper(invocation));
+  return !children.some(
+    (child) => child.command.targetName === command.targetName && isChromiumHelper(child.command.invocation),
+  );
 }
 
 /** The child that a launcher started with the same arguments. It is that agent, not a second one. */

@@ -1,7 +1,6 @@
 import { SHELLS } from "../classify/interpreters.js";
 import { originsOf } from "../classify/markers.js";
 import { CommandRedactor } from "../redact/command.js";
-import { redactText } from "../redact/secrets.js";
 import { idOf, oldestFirst } from "../scan/identity.js";
 import { isAbandoned, isRuntime, launcherOf } from "./agents.js";
 import type { AgentTree, Forest, LeftoverTree, ServerTree, Tree } from "./forest.js";
@@ -86,11 +85,9 @@ function duplicatesAmong(servers: { server: Server; client: Node | undefined }[]
 class Describer {
   readonly #forest: Forest;
   readonly #redactor: CommandRedactor;
-  readonly #redact: boolean;
 
   constructor(forest: Forest, redact: boolean) {
     this.#forest = forest;
-    this.#redact = redact;
     this.#redactor = new CommandRedactor(forest, redact);
   }
 
@@ -120,7 +117,7 @@ class Describer {
   judged<Ruling>(tree: ServerTree, ruling: Ruling): JudgedReport & Ruling {
     const { server, judgement } = tree;
     const [origin] = server.chain.flatMap(({ facts }) =>
-      facts.env ? originsOf(facts.env, this.#forest.harnesses) : [],
+      facts.env ? originsOf(facts.env, this.#forest.classifier.harnesses) : [],
     );
     return this.#tree(tree, 1, {
       server: server.name,
@@ -171,7 +168,7 @@ class Describer {
       harness: kind === "agent" ? (node.command.match?.harness.id ?? null) : null,
       runtime: kind === "agent" && isRuntime(node),
       server: place?.server?.top === node ? place.server.name : null,
-      name: this.#redact ? redactText(facts.name) : facts.name,
+      name: this.#redactor.name(node),
       command: this.#redactor.line(node),
       cwd: facts.cwd ?? null,
       state: facts.state ?? null,

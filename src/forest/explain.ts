@@ -1,13 +1,14 @@
+import { planReap } from "../kill/plan-reap.js";
 import { protectionIn } from "../kill/protection.js";
 import { CommandRedactor } from "../redact/command.js";
 import { hasExited, idOf } from "../scan/identity.js";
 import type { Stream } from "../scan/snapshot.js";
 import { isAbandoned, isRuntime } from "./agents.js";
 import { kindOf } from "./describe.js";
-import { type Forest, isOrphan, type Place } from "./forest.js";
+import type { Forest, Place } from "./forest.js";
 import type { Evidence, ProcessKind, SparedVerdict } from "./report.js";
 import type { Server } from "./servers.js";
-import { ancestorsOf, type Node, type ParentState } from "./table.js";
+import type { Node, ParentState } from "./table.js";
 import { ageOf } from "./totals.js";
 
 /** What one process is taken for, and why. */
@@ -42,7 +43,6 @@ export function explain(node: Node, forest: Forest, redact = true): Explanation 
   const place = forest.places.get(node);
   const tree = place?.tree;
   const protectionOf = protectionIn(forest.table, forest.snapshot.platform);
-  const pathToTop = [node, ...ancestorsOf(node)].filter((each) => forest.places.get(each)?.tree === tree);
   return {
     version: 1,
     id: idOf(facts),
@@ -65,7 +65,7 @@ export function explain(node: Node, forest: Forest, redact = true): Explanation 
       ...(tree?.type === "server" ? tree.judgement.evidence : []),
     ],
     protected: protectionOf(node) ?? null,
-    wouldReap: tree !== undefined && isOrphan(tree) && !hasExited(facts) && !pathToTop.some(protectionOf),
+    wouldReap: planReap(forest).targets.some((target) => target.facts === facts),
   };
 }
 

@@ -49,7 +49,7 @@ export interface Place {
 export interface Forest {
   snapshot: Snapshot;
   table: Table;
-  harnesses: readonly Harness[];
+  classifier: Classifier;
   court: Court;
   trees: Tree[];
   places: ReadonlyMap<Node, Place>;
@@ -133,12 +133,20 @@ export function growForest(
   }
 
   for (const node of table.nodes) {
-    const place = placeOf(node, node.parent && places.get(node.parent));
+    const above = node.parent && places.get(node.parent);
+    if (!above && isBystander(node, configured)) continue;
+    const place = placeOf(node, above);
     if (!place) continue;
     places.set(node, place);
     if (!node.isObserver) place.tree.members.push(node);
   }
-  return { snapshot, table, harnesses, court, trees, places };
+  return { snapshot, table, classifier, court, trees, places };
+}
+
+/** Most processes: nothing about them could make them an agent, a server, a wrapper or a leftover. */
+function isBystander({ command, children, facts }: Node, configured: ConfiguredServers): boolean {
+  if (!command.isPlain || children.length > 0 || configured.mayName(command)) return false;
+  return facts.env === undefined || Object.keys(facts.env).length === 0;
 }
 
 export function isOrphan(tree: Tree): boolean {

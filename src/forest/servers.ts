@@ -35,7 +35,7 @@ export function identifyServer(
   for (const node of chain) {
     const { command, facts } = node;
     if (hasExited(facts) || facts.kernelThread || node.isObserver || command.match?.role === "helper") continue;
-    configuredName ??= configured.nameOf(command.invocation, facts.cwd);
+    if (configured.mayName(command)) configuredName ??= configured.nameOf(command.invocation, facts.cwd);
     if (command.mcpName && !mcpName?.isConvincing) mcpName = command.mcpName;
     marked ||= facts.env !== undefined && hasMarker(node);
   }
@@ -61,7 +61,7 @@ function wrappedBy(node: Node): Node | undefined {
   // An adopter's only child may be a stranger.
   const wrapsAnything = (invocation.isRunner || isServerScript) && !node.isAdopter;
   const sameTarget = children.filter(
-    (child) => invocation.targetName !== "" && child.command.invocation.targetName === invocation.targetName,
+    (child) => invocation.targetName !== "" && child.command.targetName === invocation.targetName,
   );
   const wrapped =
     children.length === 1 && wrapsAnything
@@ -81,5 +81,5 @@ function relaunchOf(node: Node, child: Node | undefined): Node | undefined {
 }
 
 function isConsoleHost({ command }: Node): boolean {
-  return command.invocation.program === "conhost";
+  return command.program === "conhost";
 }

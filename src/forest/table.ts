@@ -41,7 +41,7 @@ export function linkTable(
       parent: undefined,
       parentState: "root",
       children: [],
-      isAdopter: isAdopter(facts, command.invocation, platform),
+      isAdopter: isAdopter(facts, command, platform),
       isObserver,
     });
   }
@@ -62,12 +62,11 @@ export function linkTable(
   };
 }
 
-/** These nodes and their descendants, depth first. A node that fails `enter` is left out with all below it. */
-export function descend(tops: readonly Node[], enter?: (node: Node) => boolean): Node[] {
+/** These nodes and their descendants, depth first. */
+export function descend(tops: readonly Node[]): Node[] {
   const found: Node[] = [];
   const stack = tops.toReversed();
   for (let node = stack.pop(); node; node = stack.pop()) {
-    if (enter && !enter(node)) continue;
     found.push(node);
     for (let index = node.children.length - 1; index >= 0; index--) stack.push(node.children[index] as Node);
   }

@@ -19,7 +19,9 @@ export class CommandRedactor {
   constructor(forest: Forest, enabled: boolean) {
     this.#forest = forest;
     this.#enabled = enabled;
-    const names = forest.harnesses.flatMap(({ programs }) => programs).map((name) => name.replace(/[^\w-]/g, "\\$&"));
+    const names = forest.classifier.harnesses
+      .flatMap(({ programs }) => programs)
+      .map((name) => name.replace(/[^\w-]/g, "\\$&"));
     this.#harnessName = new RegExp(
       `(?:^|[\\s/\\\\"'(;&|])(?:${names.join("|")})(?:-cli|-code|-chat|-ai)?(?:@[\\w.-]+|\\.\\w{2,3})?["']?(?=\\s|$)`,
     );
@@ -28,6 +30,11 @@ export class CommandRedactor {
       for (let above = node.parent; above && !this.#aboveAgents.has(above); above = above.parent)
         this.#aboveAgents.add(above);
     }
+  }
+
+  /** A program that sets its title has the start of its arguments in its name. */
+  name({ facts }: Node): string {
+    return this.#enabled ? redactText(facts.name) : facts.name;
   }
 
   /** One line, cut to a length that any consumer can hold. */
@@ -72,7 +79,7 @@ export class CommandRedactor {
 export function redactSnapshot(forest: Forest): Snapshot {
   const { snapshot, table } = forest;
   const redactor = new CommandRedactor(forest, true);
-  const markers = markerNames(forest.harnesses);
+  const markers = markerNames(forest.classifier.harnesses);
   const processes = snapshot.processes.map((facts) => {
     const node = table.byPid.get(facts.pid);
     const { argv: _argv, commandLine: _commandLine, ...rest } = facts;

@@ -5,7 +5,6 @@ import type { Forest, ServerTree } from "../forest/forest.js";
 import { unitOf } from "../forest/services.js";
 import { isDetached, type Node, type Table } from "../forest/table.js";
 import { judge } from "../forest/verdict.js";
-import { groupBy } from "../group-by.js";
 import type { ConfigSearch } from "./configs/client-configs.js";
 import { hasExited, startedAfter } from "./identity.js";
 import type { Detail, Reader } from "./reader.js";
@@ -48,7 +47,7 @@ export class EvidenceGatherer {
 
   async forConfigMatching(table: Table, configured: ConfiguredServers): Promise<void> {
     await this.read(
-      table.nodes.filter(({ command }) => configured.mayName(command.invocation)),
+      table.nodes.filter(({ command }) => configured.mayName(command)),
       "cwd",
     );
   }
@@ -98,20 +97,10 @@ export class EvidenceGatherer {
   #settlePipes(nodes: Node[], table: Table): void {
     const processes = this.#notYetDone("pipes", nodes);
     if (processes.length === 0) return;
-    const agents = table.nodes.filter(isAgent).map(({ facts }) => facts);
-    const groups = groupBy(
-      table.nodes.flatMap(({ facts, isAdopter }) => (isAdopter ? [] : facts)),
-      ({ pgid }) => pgid,
-    );
     this.#reader.settlePipes?.(processes, {
+      pids: [...table.byPid.keys()],
       isAdopter: (pid) => table.byPid.get(pid)?.isAdopter === true,
-      possibleClients: (facts) =>
-        [
-          ...agents.filter((agent) => agent.user === facts.user && !startedAfter(agent, facts)),
-          ...(groups.get(facts.pgid) ?? []).filter(
-            (member) => Math.abs((member.startedAt ?? 0) - (facts.startedAt ?? 0)) <= PIPELINE_START_MS,
-          ),
-        ].map(({ pid }) => pid),
+      couldBeClientOf: (facts, pid) => couldBeClient(table.byPid.get(pid), facts),
     });
   }
 
@@ -127,8 +116,9 @@ export class EvidenceGatherer {
     return processes;
   }
 
-  #mayBeStdioServer({ facts, command: { invocation, mcpName } }: Node): boolean {
+  #mayBeStdioServer({ facts, command }: Node): boolean {
     if (this.#reader.readsStreams) return facts.stdin?.kind === "pipe" || facts.stdin?.kind === "socket";
+    const { invocation, mcpName } = command;
     return (
       facts.user === this.#reader.user() &&
       (invocation.isRunner || invocation.interpreter !== undefined || mcpName !== undefined)
@@ -150,4 +140,11 @@ function hangsOnPipes({ server }: ServerTree, { court }: Forest): boolean {
 
 function isUnsettledPipe(stream: Stream | undefined): stream is Stream {
   return stream?.kind === "pipe" && stream.peer === "unknown";
+}
+
+function couldBeClient(node: Node | undefined, of: ProcessFacts): boolean {
+  if (!node || node.isAdopter) return false;
+  const { facts } = node;
+  if (isAgent(node) && facts.user === of.user && !startedAfter(facts, of)) return true;
+  return facts.pgid === of.pgid && Math.abs((facts.startedAt ?? 0) - (of.startedAt ?? 0)) <= PIPELINE_START_MS;
 }

@@ -1,24 +1,32 @@
 import { availableParallelism, freemem, hostname, totalmem } from "node:os";
 import type { Host, Platform } from "./snapshot.js";
 
-/** CPU load covers the time since the last call, or since boot on the first. */
-export async function readHost(platform: Platform): Promise<Host> {
-  const [{ currentLoad }, memory] = await Promise.all([
-    import("systeminformation/cpu-current-load"),
+/** CPU load is that since the last `current` reading, or the average since boot. */
+export async function readHost(platform: Platform, load: "current" | "lifetime"): Promise<Host> {
+  const [percent, memory] = await Promise.all([
+    load === "current" ? currentLoad() : lifetimeLoad(),
     readMemory(platform),
   ]);
-  const { currentLoad: load, cpus } = await currentLoad();
   return {
     name: hostname(),
-    cores: cpus.length || availableParallelism(),
-    cpuPercent: Number.isFinite(load) ? Math.round(load * 10) / 10 : undefined,
+    cores: availableParallelism(),
+    cpuPercent: Number.isFinite(percent) ? Math.round(percent * 10) / 10 : undefined,
     memoryUsedBytes: memory.total - memory.available,
     memoryTotalBytes: memory.total,
   };
 }
 
+export async function currentLoad(): Promise<number> {
+  return (await (await import("systeminformation/cpu-current-load")).currentLoad()).currentLoad;
+}
+
+async function lifetimeLoad(): Promise<number> {
+  return (await import("systeminformation/cpu-full-load")).fullLoad();
+}
+
 async function readMemory(platform: Platform): Promise<{ total: number; available: number }> {
   // On Windows systeminformation starts four PowerShells, for swap figures that are not shown.
   if (platform === "win32") return { total: totalmem(), available: freemem() };
-  return (await import("systeminformation/mem")).mem();
+  // Its general entry finds the platform's module through the ES module loader, which is slow to start.
+  return (await (platform === "linux" ? import("systeminformation/linux/mem") : import("systeminformation/mem"))).mem();
 }

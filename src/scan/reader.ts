@@ -35,9 +35,10 @@ export interface Reader {
 
 /** What a reader needs to know of the table to tell a closed pipe from one whose holder it cannot see. */
 export interface Surroundings {
+  pids: number[];
   isAdopter(pid: number): boolean;
-  /** Pids that could well be at the other end: older agents, and the rest of its pipeline. */
-  possibleClients(facts: ProcessFacts): number[];
+  /** Whether this pid could well be at the other end: an older agent, or another member of its pipeline. */
+  couldBeClientOf(facts: ProcessFacts, pid: number): boolean;
 }
 
 export interface ReaderOptions {

@@ -8,11 +8,11 @@ import type { Settings } from "../settings/settings.js";
 import { readClientConfigs } from "./configs/client-configs.js";
 import { lifetimeCpu, sampleCpu } from "./cpu.js";
 import { EvidenceGatherer } from "./evidence.js";
-import { readHost } from "./host.js";
+import { currentLoad, readHost } from "./host.js";
 import { openReader } from "./open-reader.js";
 import { foldersOf } from "./platform.js";
 import type { Reader } from "./reader.js";
-import type { Snapshot } from "./snapshot.js";
+import type { Platform, Snapshot } from "./snapshot.js";
 import type { ScanRequest, Source } from "./source.js";
 
 export const DEFAULT_SAMPLE_MS = 200;
@@ -20,6 +20,7 @@ export const DEFAULT_SAMPLE_MS = 200;
 /** Scans this machine: cheap facts of every process, then costly ones of the few that matter. */
 export class Scanner implements Source {
   readonly settings: Settings;
+  readonly platform: Platform;
   readonly reader: Reader;
   readonly #classifier: Classifier;
   readonly #evidence: EvidenceGatherer;
@@ -27,6 +28,7 @@ export class Scanner implements Source {
 
   constructor(reader: Reader, settings: Settings) {
     this.settings = settings;
+    this.platform = reader.platform;
     this.reader = reader;
     this.#classifier = new Classifier(reader.platform, settings.harnesses);
     this.#evidence = new EvidenceGatherer(reader);
@@ -84,10 +86,10 @@ export class Scanner implements Source {
 
     const measured = [...new Set([...members, ...others])].map(({ facts }) => facts);
     // The first reading only starts the host's own sample.
-    if (sampleMs > 0 && !skipHost) await readHost(reader.platform);
+    if (sampleMs > 0 && !skipHost) await currentLoad();
     if (sampleMs > 0) await sampleCpu(reader, measured, sampleMs);
     else for (const facts of measured) facts.cpuPercent = lifetimeCpu(facts, snapshot.takenAt);
-    if (!skipHost) snapshot.host = await readHost(reader.platform);
+    if (!skipHost) snapshot.host = await readHost(reader.platform, sampleMs > 0 ? "current" : "lifetime");
     return growForest(snapshot, options);
   }
 }

@@ -2,7 +2,7 @@ import { type Forest, growForest } from "../forest/forest.js";
 import type { Node, Table } from "../forest/table.js";
 import type { Settings } from "../settings/settings.js";
 import type { Detail, Reader } from "./reader.js";
-import type { Snapshot } from "./snapshot.js";
+import type { Platform, Snapshot } from "./snapshot.js";
 
 export interface ScanRequest {
   /** How long to measure CPU use for. 0 gives each process's lifetime average. */
@@ -17,11 +17,16 @@ export interface ScanRequest {
 /** Where a forest comes from: this machine, or a snapshot of one. */
 export interface Source {
   readonly settings: Settings;
+  readonly platform: Platform;
   /** Absent for a snapshot, whose processes cannot be signalled. */
   readonly reader?: Reader;
   scan(request?: ScanRequest): Promise<Forest>;
 }
 
 export function snapshotSource(snapshot: Snapshot, settings: Settings): Source {
-  return { settings, scan: async ({ allUsers } = {}) => growForest(snapshot, { settings, allUsers }) };
+  return {
+    settings,
+    platform: snapshot.platform,
+    scan: async ({ allUsers } = {}) => growForest(snapshot, { settings, allUsers }),
+  };
 }

@@ -1,7 +1,8 @@
 import { CAN_UNSHARE } from "../support/namespace.js";
+import { kill } from "./kill.js";
 import { listing } from "./listing.js";
 
-const BENCHMARKS = { listing };
+const BENCHMARKS = { listing, kill };
 
 if (!CAN_UNSHARE)
   throw new Error("the benchmarks need a PID namespace (Linux, with root or unprivileged user namespaces)");

@@ -1,5 +1,5 @@
 import { readdirSync } from "node:fs";
-import { dirname, join, resolve } from "node:path";
+import { dirname, join, resolve, sep } from "node:path";
 import type { ConfigLocation } from "../../classify/harness.js";
 import { setOf } from "../../classify/options.js";
 import type { Folders } from "../platform.js";
@@ -35,7 +35,9 @@ export function globalFiles(
 
 export function projectFiles(locations: readonly ConfigLocation[], project: string): ConfigFile[] {
   return locations.flatMap(({ path, keys = DEFAULT_KEYS }) =>
-    path.startsWith("./") ? { path: join(project, path), keys, project } : [],
+    path.startsWith("./")
+      ? { path: (project.endsWith(sep) ? project : project + sep) + path.slice(2).replaceAll("/", sep), keys, project }
+      : [],
   );
 }
 

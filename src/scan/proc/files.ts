@@ -1,4 +1,4 @@
-import { closeSync, existsSync, openSync, readdirSync, readlinkSync, readSync } from "node:fs";
+import { closeSync, constants, existsSync, openSync, readdirSync, readlinkSync, readvSync } from "node:fs";
 import { codeOf } from "../../errors.js";
 
 // A process may vanish or refuse us at any moment, so those failures give undefined. Any other is ours to report:
@@ -6,6 +6,8 @@ import { codeOf } from "../../errors.js";
 const ROUTINE = new Set(["ENOENT", "ESRCH", "EACCES", "EPERM", "EINVAL", "EIO", "ENOTDIR", "ENAMETOOLONG"]);
 
 const page = Buffer.allocUnsafe(1 << 16);
+// readv, because Node checks far fewer arguments for it than for read.
+const pages = [page];
 
 /** For stat, cmdline, environ and the like, which a read returns whole if it has the room. */
 export function readRecord(path: string, encoding: "utf8" | "latin1" = "utf8"): string | undefined {
@@ -50,12 +52,11 @@ export function rethrowUnlessRoutine(error: unknown): undefined {
 function read(path: string, encoding: "utf8" | "latin1", endsBelow: number): string | undefined {
   let descriptor: number | undefined;
   try {
-    descriptor = openSync(path, "r");
-    let length = readSync(descriptor, page, 0, page.length, null);
+    descriptor = openSync(path, constants.O_RDONLY);
+    let length = readvSync(descriptor, pages);
     if (length < endsBelow) return page.toString(encoding, 0, length);
     const chunks: Buffer[] = [];
-    for (; length > 0; length = readSync(descriptor, page, 0, page.length, null))
-      chunks.push(Buffer.from(page.subarray(0, length)));
+    for (; length > 0; length = readvSync(descriptor, pages)) chunks.push(Buffer.from(page.subarray(0, length)));
     return Buffer.concat(chunks).toString(encoding);
   } catch (error) {
     return rethrowUnlessRoutine(error);

@@ -26,22 +26,18 @@ export function checkParents(processes: readonly ProcessFacts[]): void {
 export function sweepPipes(processes: readonly ProcessFacts[], surroundings: Surroundings): void {
   const ends = unsettledEnds(processes);
   const searched = new Set<number>();
+  const hiding = new Set<number>();
   // A holder may hand its end to a new process and exit while we search, so newcomers are searched too.
   for (let sweep = 0; sweep < MOST_SWEEPS && ends.size > 0; sweep++) {
-    const pids = listPids().filter((pid) => !searched.has(pid));
+    const pids = sweep === 0 ? surroundings.pids : listPids().filter((pid) => !searched.has(pid));
     if (pids.length === 0) break;
     for (const pid of pids) {
       searched.add(pid);
-      if (ends.size > 0) strikeHeldBy(pid, ends);
+      if (ends.size > 0 && !strikeHeldBy(pid, ends)) hiding.add(pid);
     }
   }
-  const hides = new Map<number, boolean>();
-  const hidesDescriptors = (pid: number) => {
-    if (!hides.has(pid)) hides.set(pid, descriptorsOf(pid) === undefined && isRunning(pid));
-    return hides.get(pid) === true;
-  };
   for (const end of [...ends.values()].flat()) {
-    if (!mayHaveUnseenHolder(end, surroundings, hidesDescriptors)) end.stream.peer = "closed";
+    if (!mayHaveUnseenHolder(end, surroundings, hiding)) end.stream.peer = "closed";
   }
 }
 
@@ -63,8 +59,10 @@ function unsettledEnds(processes: readonly ProcessFacts[]): Map<string, PipeEnd[
   return ends;
 }
 
-function strikeHeldBy(pid: number, ends: Map<string, PipeEnd[]>): void {
-  for (const { path, target } of descriptorsOf(pid) ?? []) {
+/** False if the process does not show its descriptors. */
+function strikeHeldBy(pid: number, ends: Map<string, PipeEnd[]>): boolean {
+  const descriptors = descriptorsOf(pid);
+  for (const { path, target } of descriptors ?? []) {
     const waiting = ends.get(target);
     if (!waiting) continue;
     // Wrappers hold the same end as their server, so only the opposite direction counts.
@@ -73,23 +71,21 @@ function strikeHeldBy(pid: number, ends: Map<string, PipeEnd[]>): void {
     if (left.length > 0) ends.set(target, left);
     else ends.delete(target);
   }
+  return descriptors !== undefined;
 }
 
 /** Another user's process, one that hides its descriptors, or one outside this container could hold the other end. */
-function mayHaveUnseenHolder(
-  end: PipeEnd,
-  surroundings: Surroundings,
-  hidesDescriptors: (pid: number) => boolean,
-): boolean {
+function mayHaveUnseenHolder(end: PipeEnd, surroundings: Surroundings, hiding: Set<number>): boolean {
   const { facts, path, target } = end;
-  if (ownerOf(path) !== uidOf(facts.pid) || surroundings.possibleClients(facts).some(hidesDescriptors)) return true;
+  if (ownerOf(path) !== uidOf(facts.pid)) return true;
+  for (const pid of hiding) if (surroundings.couldBeClientOf(facts, pid) && isRunning(pid)) return true;
   // Climb to whoever made the pipe: the first ancestor that did not itself inherit it.
   const climbed = new Set<number>();
   for (let pid = parentOf(facts.pid); pid && !climbed.has(pid); pid = parentOf(pid)) {
     climbed.add(pid);
     const inherited = readLink(path.replace(String(facts.pid), String(pid))) === target;
     if (surroundings.isAdopter(pid)) return inherited;
-    if (!inherited) return hidesDescriptors(pid);
+    if (!inherited) return hiding.has(pid);
   }
   return true;
 }

@@ -34,17 +34,12 @@ export class ProcReader implements Reader {
   }
 
   async list(): Promise<ProcessFacts[]> {
-    // Equal commands share one array, which is what lets them be classified once.
-    const commands = new Map<string, string[]>();
     const processes: ProcessFacts[] = [];
     for (const pid of listPids()) {
       const facts = this.#readStat(pid);
       if (!facts) continue;
       const text = facts.kernelThread ? "" : readRecord(`/proc/${pid}/cmdline`);
-      if (text !== undefined) {
-        facts.argv = commands.get(text) ?? parseCommandLine(text);
-        commands.set(text, facts.argv);
-      }
+      if (text !== undefined) facts.argv = parseCommandLine(text);
       processes.push(facts);
     }
     return processes;

@@ -17,7 +17,10 @@ export class SocketTables {
   /** The TCP ports that a process listens on. */
   portsOf(pid: number): number[] | undefined {
     const descriptors = descriptorsOf(pid);
-    const inodes = descriptors?.flatMap(({ target }) => socketInode(target) ?? []);
+    // The TCP tables are slow to read, and most servers have no socket but their stdio.
+    const inodes = descriptors?.flatMap(({ path, target }) =>
+      /\/[012]$/.test(path) ? [] : (socketInode(target) ?? []),
+    );
     if (!inodes?.length) return inodes && [];
     const listening = inNamespaceOf(pid, this.#listening, () => {
       const tcp = readTable(`/proc/${pid}/net/tcp`);

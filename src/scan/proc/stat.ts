@@ -10,34 +10,49 @@ const TICKS_PER_SECOND = 100;
 const KERNEL_THREAD_FLAG = 0x00200000;
 const STATES: Record<string, string> = { R: "running", T: "stopped", t: "stopped", Z: "zombie", X: "zombie" };
 
-/** Parses /proc/PID/stat. `field[n]` is field n + 3 of proc_pid_stat(5). */
+// Fields 3 to 24 of proc_pid_stat(5). One match makes far less garbage than splitting all 52 fields.
+const FIELDS =
+  /(.) (\d+) (-?\d+) (-?\d+) (-?\d+) (-?\d+) (\d+) \d+ \d+ \d+ \d+ (\d+) (\d+) \S+ \S+ \S+ \S+ (\d+) \S+ (\d+) \d+ (-?\d+)/y;
+
 export function parseStat(pid: number, text: string, units: KernelUnits): ProcessFacts | undefined {
   // The name may itself hold spaces and brackets.
   const nameEnd = text.lastIndexOf(")");
-  const field = text.slice(nameEnd + 2).split(" ", 22);
-  const startTicks = field[19];
-  if (startTicks === undefined) return undefined;
-  const threads = Number(field[17]);
-  const state = STATES[field[0] ?? ""] ?? "sleeping";
+  FIELDS.lastIndex = nameEnd + 2;
+  const match = FIELDS.exec(text);
+  if (!match) return undefined;
+  const {
+    1: letter = "",
+    2: ppid,
+    3: pgid,
+    4: sid,
+    5: device,
+    6: foregroundGroup,
+    7: flags,
+    8: userTicks,
+    9: systemTicks,
+    10: threads,
+    11: startTicks,
+    12: pages,
+  } = match;
+  const state = STATES[letter] ?? "sleeping";
   const facts: ProcessFacts = {
     pid,
-    ppid: Number(field[1]),
+    ppid: Number(ppid),
     name: text.slice(text.indexOf("(") + 1, nameEnd),
     argv: undefined,
     startedAt: units.bootedAt + Number(startTicks) * (1000 / TICKS_PER_SECOND),
     startId: startTicks,
     // A process whose first thread has ended shows as a zombie while the others work on.
-    state: state === "zombie" && threads > 1 ? "sleeping" : state,
-    pgid: Number(field[2]),
-    sid: Number(field[3]),
-    tty: terminalName(Number(field[4])),
-    threads,
-    rssBytes: Number(field[21]) * units.pageBytes,
-    cpuSeconds: (Number(field[11]) + Number(field[12])) / TICKS_PER_SECOND,
+    state: state === "zombie" && Number(threads) > 1 ? "sleeping" : state,
+    pgid: Number(pgid),
+    sid: Number(sid),
+    tty: device === "0" ? null : terminalName(Number(device)),
+    threads: Number(threads),
+    rssBytes: Number(pages) * units.pageBytes,
+    cpuSeconds: (Number(userTicks) + Number(systemTicks)) / TICKS_PER_SECOND,
   };
-  // A group led from outside our PID namespace reads as 0.
-  if (field[5] === field[2] && facts.tty !== null) facts.foreground = true;
-  if (Number(field[6]) & KERNEL_THREAD_FLAG) facts.kernelThread = true;
+  if (foregroundGroup === pgid && facts.tty !== null) facts.foreground = true;
+  if (Number(flags) & KERNEL_THREAD_FLAG) facts.kernelThread = true;
   return facts;
 }
 
@@ -51,8 +66,7 @@ export function parseCommandLine(text: string): string[] {
   return text.slice(0, end).split("\0");
 }
 
-function terminalName(device: number): string | null {
-  if (device === 0) return null;
+function terminalName(device: number): string {
   const major = (device >> 8) & 0xfff;
   const minor = (device & 0xff) | ((device >> 12) & 0xfff00);
   if (major >= 136 && major <= 143) return `pts/${(major - 136) * 256 + minor}`;

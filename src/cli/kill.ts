@@ -1,0 +1,28 @@
+import { InputError } from "../errors.js";
+import { killProcesses } from "../kill/operations.js";
+import { parseSignal } from "../kill/signals.js";
+import { parseTargetRef } from "../kill/target-ref.js";
+import { runSignalling, type SignallingOptions } from "./signalling.js";
+
+interface KillOptions extends SignallingOptions {
+  tree?: boolean;
+  name?: string;
+  leftovers?: boolean;
+  signal?: string;
+  escalate: boolean;
+  allowProtected?: boolean;
+}
+
+export async function killCommand(pids: string[], options: KillOptions): Promise<number> {
+  const { name, tree, leftovers, allowProtected, escalate, redact } = options;
+  const refs = pids.map(parseTargetRef);
+  const signal = options.signal === undefined ? undefined : parseSignal(options.signal);
+  if (refs.length === 0 && name === undefined) throw new InputError("say what to end: one or more pids, or --name");
+  if (signal === "SIGKILL" && !escalate) throw new InputError("--signal KILL cannot be used with --no-escalate");
+
+  const request = { refs, name, tree, leftovers, allowProtected, signal, escalate, redact };
+  const result = await runSignalling(options, name !== undefined, (source, execution) =>
+    killProcesses(source, { ...request, ...execution }),
+  );
+  return result && result.targets.length > 0 && result.failed.length === 0 ? 0 : 1;
+}

@@ -1,0 +1,99 @@
+import type { Classifier } from "../classify/classifier.js";
+import { linkTable, type Node } from "../forest/table.js";
+import { groupBy } from "../group-by.js";
+import { hasExited, idOf } from "../scan/identity.js";
+import type { Reader } from "../scan/reader.js";
+import type { ProcessFacts } from "../scan/snapshot.js";
+import { type Plan, Planner } from "./plan.js";
+import type { Member, Roster } from "./roster.js";
+
+/** Finds the processes that a kill's targets have started since the plan was made. */
+export class Newcomers {
+  readonly #plan: Plan;
+  readonly #reader: Reader;
+  readonly #roster: Roster;
+  readonly #classifier: Classifier;
+  /** Everything that has been judged already, whichever way. */
+  readonly #judged: Set<string>;
+  /** The process groups and sessions that hold nothing but targets. */
+  readonly #ownedGroups = new Map<number | undefined, Member>();
+  readonly #ownedSessions = new Map<number | undefined, Member>();
+
+  constructor(plan: Plan, reader: Reader, roster: Roster) {
+    this.#plan = plan;
+    this.#reader = reader;
+    this.#roster = roster;
+    this.#classifier = plan.forest.classifier;
+    const everyone = plan.forest.table.nodes.map(({ facts }) => facts);
+    this.#judged = new Set(everyone.map(idOf));
+    const members = new Map(
+      roster.members.filter(({ withChildren }) => withChildren).map((member) => [member.facts.pid, member]),
+    );
+    for (const [key, owned] of [
+      ["pgid", this.#ownedGroups],
+      ["sid", this.#ownedSessions],
+    ] as const) {
+      for (const [id, group] of groupBy(
+        everyone.filter((facts) => facts[key] && !hasExited(facts)),
+        (facts) => facts[key],
+      )) {
+        const member = members.get(group[0]?.pid ?? 0);
+        if (member && group.every(({ pid }) => members.has(pid))) owned.set(id, member);
+      }
+    }
+  }
+
+  /** Reads the whole table, adds to the roster what belongs to its trees, and returns that. */
+  async find(): Promise<Member[]> {
+    const members = new Map(
+      this.#roster.members.filter(({ withChildren }) => withChildren).map((member) => [member.target.id, member]),
+    );
+    if (members.size === 0) return [];
+    const rows = await this.#reader.list();
+    const unjudged = new Set(rows.filter((facts) => !this.#judged.has(idOf(facts)) && !hasExited(facts)));
+    if (unjudged.size === 0) return [];
+
+    const { forest, rules } = this.#plan;
+    const observer = rows.find(({ pid }) => pid === forest.snapshot.observer?.pid);
+    const snapshot = { ...forest.snapshot, observer, processes: rows.filter((facts) => facts !== observer) };
+    const table = linkTable(snapshot, this.#classifier);
+    const ancestorOf = new Map<Node, Member>();
+    for (const node of table.nodes.filter(({ facts }) => unjudged.has(facts))) {
+      const parent = node.parentState === "alive" ? node.parent : undefined;
+      const ancestor =
+        (parent && (members.get(idOf(parent.facts)) ?? ancestorOf.get(parent))) ??
+        this.#lostParentOf(node, table.byPid, members);
+      // A daemon that others may already use is left for a plan to judge.
+      if (ancestor && !node.command.match?.isSharedDaemon) ancestorOf.set(node, ancestor);
+    }
+    const found = [...ancestorOf.keys()].map(({ facts }) => facts);
+    if (found.length === 0) return [];
+    for (const detail of ["user", "exe"] as const) await this.#reader.inspect(detail, found);
+    for (const facts of found) this.#judged.add(idOf(facts));
+
+    // They pass the same rules as the planned targets did.
+    const planner = new Planner({ ...forest, snapshot, table, places: new Map() }, rules);
+    planner.add([...ancestorOf.keys()], false);
+    for (const failure of planner.plan.failed)
+      if (failure.reason !== "protected" || rules.protectedOnes === "fail") this.#plan.failed.push(failure);
+    return planner.plan.targets.map(({ target, facts }) => {
+      const { topPid = target.pid, server = null } = ancestorOf.get(table.byPid.get(facts.pid) as Node)?.target ?? {};
+      return this.#roster.add({ target: { ...target, topPid, server }, facts, withChildren: true });
+    });
+  }
+
+  /** A child whose parent exited before we looked has been adopted, but is still in its parent's group or session. */
+  #lostParentOf(
+    { facts }: Node,
+    byPid: ReadonlyMap<number, Node>,
+    members: ReadonlyMap<string, Member>,
+  ): Member | undefined {
+    // Once a group is empty its number is free, and a new leader may have it.
+    const isStillOurs = (id: number | undefined, leader: ProcessFacts | undefined = byPid.get(id ?? 0)?.facts) =>
+      !leader || members.has(idOf(leader));
+    return (
+      (isStillOurs(facts.pgid) ? this.#ownedGroups.get(facts.pgid) : undefined) ??
+      (isStillOurs(facts.sid) ? this.#ownedSessions.get(facts.sid) : undefined)
+    );
+  }
+}

@@ -1,0 +1,118 @@
+import { programName } from "../classify/paths.js";
+import { isAgent, launcherOf } from "../forest/agents.js";
+import type { Forest } from "../forest/forest.js";
+import { occupantOf } from "../forest/in-use.js";
+import { descend, type Node, type Table } from "../forest/table.js";
+import { count } from "../render/figures.js";
+import { hasExited, idOf } from "../scan/identity.js";
+import { type Plan, Planner } from "./plan.js";
+import { lookUp, type TargetRef } from "./target-ref.js";
+
+export interface KillRequest {
+  refs?: TargetRef[];
+  /** All of the user's processes with exactly this program name. */
+  name?: string;
+  tree?: boolean;
+  /** Also the detached jobs of the agents that are ended. */
+  leftovers?: boolean;
+  allowProtected?: boolean;
+  /** Of what `name` matches, only these ids: the ones that the user was shown. */
+  only?: ReadonlySet<string>;
+  redact?: boolean;
+}
+
+export function planKill(forest: Forest, request: KillRequest): Plan {
+  const { refs = [], name, tree = false, only } = request;
+  const planner = new Planner(forest, {
+    protectedOnes: request.allowProtected ? "end" : "fail",
+    redact: request.redact ?? true,
+  });
+  const chosen: Node[] = [];
+  for (const ref of refs) {
+    const found = lookUp(ref, forest.table);
+    if (found.node) chosen.push(found.node);
+    else planner.fail(ref.pid, found.reason, found.error);
+  }
+  if (name !== undefined) {
+    const own = namedIn(forest.table, name).filter(
+      ({ facts }) => facts.user === forest.snapshot.user && (!only || only.has(idOf(facts))),
+    );
+    if (own.length === 0) planner.plan.warnings.push(`no process of yours is named ${name}`);
+    chosen.push(...own);
+  }
+  planner.add(tree ? chosen.map(launcherOf) : chosen, tree);
+
+  const agents = planner.plan.targets.flatMap(({ facts }) => forest.table.byPid.get(facts.pid) ?? []).filter(isAgent);
+  if (request.leftovers) addLeftoversOf(agents, planner);
+  else noteLeftoversOf(agents, planner);
+  if (!tree) noteChildrenOf(agents, planner);
+  return planner.plan;
+}
+
+/** Every process that a request could reach, and whose owner and path the plan therefore needs. */
+export function reachOf({ refs = [], name, tree }: KillRequest, table: Table): Node[] {
+  const chosen = [
+    ...refs.flatMap(({ pid }) => table.byPid.get(pid) ?? []),
+    ...(name === undefined ? [] : namedIn(table, name)),
+  ];
+  if (!tree) return chosen;
+  const reached = new Set(chosen.map(launcherOf));
+  for (const node of reached) for (const child of node.children) reached.add(child);
+  return [...reached];
+}
+
+function namedIn({ nodes }: Table, name: string): Node[] {
+  // The kernel cuts names short and runtimes rename themselves, so the command's first word counts too.
+  const isNamed = ({ facts, command }: Node) =>
+    facts.name === name || (command.program === programName(name) && !/[/\\]/.test(name));
+  return nodes.filter((node) => isNamed(node) && !node.isObserver && !hasExited(node.facts));
+}
+
+function leftoversOf(agents: Node[], { plan }: Planner): Node[] {
+  const launchers = new Set(agents.map(launcherOf));
+  return plan.forest.trees.flatMap((tree) =>
+    tree.type === "leftover" && tree.owner.node && launchers.has(launcherOf(tree.owner.node)) ? tree.top : [],
+  );
+}
+
+function addLeftoversOf(agents: Node[], planner: Planner): void {
+  const free = leftoversOf(agents, planner).filter((top) => {
+    const occupant = occupantOf(top);
+    if (occupant) planner.spare(top, "in-use", [occupant]);
+    return !occupant;
+  });
+  planner.add(free, true);
+  const harnesses = new Set(agents.map(({ command }) => command.match?.harness));
+  for (const tree of planner.plan.forest.trees) {
+    if (tree.type !== "leftover" || tree.owner.state !== "unknown" || !harnesses.has(tree.harness)) continue;
+    planner.spare(tree.top, "unclear", [
+      { code: "owner-unknown", text: `cannot tell which ${tree.harness?.id} started it` },
+    ]);
+  }
+}
+
+function noteLeftoversOf(agents: Node[], planner: Planner): void {
+  const { length } = leftoversOf(agents, planner);
+  if (length > 0)
+    planner.plan.warnings.push(
+      `this leaves ${count(length, "background job")} running; --leftovers would end ${length === 1 ? "it" : "them"} too`,
+    );
+}
+
+function noteChildrenOf(agents: Node[], { plan }: Planner): void {
+  const targets = new Set(plan.targets.map(({ facts }) => facts));
+  for (const agent of agents.filter(({ parent }) => !parent || !targets.has(parent.facts))) {
+    const left = descend(agent.children).filter(
+      ({ facts, isObserver }) => !targets.has(facts) && !hasExited(facts) && !isObserver,
+    );
+    const servers = left.flatMap((node) =>
+      plan.forest.places.get(node)?.server?.top === node ? (plan.forest.places.get(node)?.server?.name ?? []) : [],
+    );
+    const among =
+      servers.length > 0 ? `, with ${count(servers.length, "MCP server")} (${[...new Set(servers)].join(", ")})` : "";
+    if (left.length > 0)
+      plan.warnings.push(
+        `ending ${agent.command.match?.harness.id} ${agent.facts.pid} leaves ${count(left.length, "process")} behind${among}; --tree would end them too`,
+      );
+  }
+}

@@ -1,0 +1,99 @@
+import { isWithin } from "../classify/paths.js";
+import { isAbandoned } from "../forest/agents.js";
+import { type AgentTree, type Forest, isOrphan, type LeftoverTree, type Tree } from "../forest/forest.js";
+import { occupantOf, spareListing } from "../forest/in-use.js";
+import type { Evidence, SparedVerdict } from "../forest/report.js";
+import { idOf, oldestFirst } from "../scan/identity.js";
+import { type Plan, Planner } from "./plan.js";
+import type { ReapResult } from "./result.js";
+
+export interface ReapRequest {
+  /** Only trees that run in this directory, given as a real path. */
+  cwd?: string;
+  minAgeMs?: number;
+  provenOnly?: boolean;
+  /** Added to the config's spare list. */
+  spare?: string[];
+  leftovers?: boolean;
+  abandonedAgents?: boolean;
+  allUsers?: boolean;
+  /** Only trees whose top has one of these ids: the ones that the user was shown. */
+  only?: ReadonlySet<string>;
+  redact?: boolean;
+}
+
+export type ReapPlan = Plan & Pick<ReapResult, "remaining">;
+
+type Reprieve = [SparedVerdict, Evidence];
+
+export function planReap(forest: Forest, request: ReapRequest = {}): ReapPlan {
+  const planner = new Planner(forest, { protectedOnes: "spare", redact: request.redact ?? true });
+  const doomed: Tree[] = [];
+  for (const tree of forest.trees.toSorted((a, b) => oldestFirst(a.top.facts, b.top.facts))) {
+    if (isAskedFor(tree, request)) {
+      const reprieve = (tree.type === "leftover" ? inUse(tree) : undefined) ?? outOfScope(tree, request, planner);
+      if (reprieve) planner.spare(tree.top, reprieve[0], [reprieve[1]]);
+      else doomed.push(tree);
+    } else if (tree.type === "server" && tree.judgement.verdict !== "orphan") {
+      planner.spare(tree.top, tree.judgement.verdict, tree.judgement.evidence);
+    }
+  }
+  planner.add(
+    doomed.map(({ top }) => top),
+    true,
+  );
+
+  // A server that a doomed job started goes with that job.
+  const targets = new Set(planner.plan.targets.map(({ facts }) => facts.pid));
+  const left = forest.trees.filter(({ top }) => !targets.has(top.facts.pid));
+  return {
+    ...planner.plan,
+    spared: planner.plan.spared.filter(({ pid }) => !targets.has(pid)),
+    remaining: {
+      unclear: left.filter((tree) => tree.type === "server" && tree.judgement.verdict === "unclear").length,
+      leftovers: left.filter(({ type }) => type === "leftover").length,
+      abandonedAgents: left.filter(isAbandonedAgent).length,
+    },
+  };
+}
+
+function isAbandonedAgent(tree: Tree): tree is AgentTree {
+  return tree.type === "agent" && isAbandoned(tree.top);
+}
+
+function isAskedFor(tree: Tree, request: ReapRequest): boolean {
+  if (tree.type === "leftover") return request.leftovers === true;
+  return isOrphan(tree) || (request.abandonedAgents === true && isAbandonedAgent(tree));
+}
+
+function inUse({ owner, top }: LeftoverTree): Reprieve | undefined {
+  if (owner.state === "alive")
+    return ["in-use", { code: "owner-alive", text: `its owner (pid ${owner.node?.facts.pid}) is alive` }];
+  if (owner.state === "unknown")
+    return ["unclear", { code: "owner-unknown", text: "cannot tell whether its agent is gone" }];
+  const occupant = occupantOf(top);
+  return occupant && ["in-use", occupant];
+}
+
+function outOfScope(tree: Tree, request: ReapRequest, planner: Planner): Reprieve | undefined {
+  const { court, snapshot } = planner.plan.forest;
+  const { cwd, minAgeMs, provenOnly, only, spare = [] } = request;
+  const { facts } = tree.top;
+  const kept = (code: string, text: string): Reprieve => ["kept", { code, text }];
+
+  if (!court.allUsers && facts.user !== court.user)
+    return ["other-user", { code: "other-user", text: `belongs to ${facts.user ?? "an unknown user"}` }];
+  const protection = planner.protectionOf(tree.top);
+  if (protection) return kept("protected", protection);
+  const listed = spareListing(tree.top, tree.type === "server" ? tree.server.name : "", [...court.spare, ...spare]);
+  if (listed) return ["kept", listed];
+  if (cwd !== undefined && facts.cwd === undefined) return kept("cwd-unknown", "its working directory cannot be read");
+  if (cwd !== undefined && !isWithin(facts.cwd ?? "", cwd))
+    return kept("outside-cwd", "runs outside the given directory");
+  if (minAgeMs && snapshot.takenAt - (facts.startedAt ?? snapshot.takenAt) < minAgeMs)
+    return kept("too-young", "younger than the minimum age");
+  const isInferred =
+    tree.type === "server" && tree.judgement.verdict === "orphan" && tree.judgement.certainty === "inferred";
+  if (provenOnly && isInferred) return kept("not-proven", "inferred, not proven");
+  return only && !only.has(idOf(facts)) ? kept("not-confirmed", "was not in the plan that you confirmed") : undefined;
+}

@@ -1,0 +1,30 @@
+import { constants } from "node:os";
+import { codeOf, InputError } from "../errors.js";
+
+export type Delivery = "sent" | "gone" | "denied";
+
+/** The only call that signals a process. It never signals a group. */
+export function send(pid: number, signal: NodeJS.Signals): Delivery {
+  if (!Number.isInteger(pid) || pid < 1)
+    throw new RangeError(`refusing to signal ${pid}, which would mean many processes`);
+  try {
+    process.kill(pid, signal);
+    return "sent";
+  } catch (error) {
+    if (codeOf(error) === "ESRCH") return "gone";
+    if (codeOf(error) === "EPERM" || codeOf(error) === "EACCES") return "denied";
+    throw error;
+  }
+}
+
+/** Reads `TERM`, `sigterm` or `15`. */
+export function parseSignal(text: string): NodeJS.Signals {
+  const wanted = `SIG${text.toUpperCase().replace(/^SIG/, "")}`;
+  const [name] =
+    Object.entries(constants.signals).find(([each, number]) => each === wanted || String(number) === text) ?? [];
+  if (name === undefined)
+    throw new InputError(`unknown signal "${text}": use a name such as TERM, INT or HUP, or its number`);
+  if (/^SIG(?:STOP|TSTP|TTIN|TTOU|CONT)$/.test(name))
+    throw new InputError(`${name} ends no process; agent-top only sends signals in order to end one`);
+  return name as NodeJS.Signals;
+}

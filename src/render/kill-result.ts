@@ -1,0 +1,92 @@
+import { sumOf } from "../forest/totals.js";
+import { groupBy } from "../group-by.js";
+import type { KillResult, KillSpared, KillTarget, ReapResult } from "../kill/result.js";
+import { alignedLines, type Column } from "./columns.js";
+import { bytes, count } from "./figures.js";
+import { PID } from "./report-columns.js";
+import type { Style } from "./style.js";
+import { sections } from "./summaries.js";
+import { wrap } from "./text.js";
+
+/** Things that read the same, on one row. */
+interface Folded<Item> {
+  pid: number;
+  first: Item;
+  all: Item[];
+}
+
+const MOST_UNFOLDED = 3;
+
+const times = ({ length }: unknown[]) => (length > 1 ? ` ×${length}` : "");
+const memoryOf = (targets: KillTarget[]) => sumOf(targets, ({ memoryBytes }) => memoryBytes);
+
+const TREE_COLUMNS: Column<Folded<KillTarget[]>>[] = [
+  PID,
+  {
+    header: "NAME",
+    shrinkTo: 12,
+    atMost: 44,
+    cell: ({ first: [top], all }) => `${top?.server ?? top?.name}${times(all)}`,
+  },
+  { header: "PROCS", align: "right", cell: ({ all }) => String(all.flat().length) },
+  { header: "MEM", align: "right", cell: ({ all }) => bytes(memoryOf(all.flat())) },
+  { header: "COMMAND", shrinkTo: 16, atMost: 100, cell: ({ first: [top] }) => top?.command ?? "" },
+];
+
+const SPARED_COLUMNS: Column<Folded<KillSpared>>[] = [
+  PID,
+  { header: "NAME", shrinkTo: 12, atMost: 44, cell: ({ first, all }) => `${first.name}${times(all)}` },
+  { header: "VERDICT", cell: ({ first }) => first.verdict },
+  { header: "WHY", shrinkTo: 20, cell: ({ first }) => first.evidence.map(({ text }) => text).join("; ") },
+];
+
+/** `hasGracefulStop` is false on Windows, where every ending is a termination. */
+export function renderKillResult(result: KillResult | ReapResult, style: Style, hasGracefulStop = true): string {
+  const { dryRun, targets, killed, spared } = result;
+  const gone = new Set(killed);
+  const ended = dryRun ? targets : targets.filter(({ pid }) => gone.has(pid));
+  const trees = [...groupBy(ended, ({ topPid }) => topPid).values()];
+  const say = (text: string) => wrap(text, style.width);
+  const treeRows = fold(
+    trees,
+    ([top]) => `${top?.server}\0${top?.command}`,
+    ([top]) => top?.pid ?? 0,
+  );
+  const sparedRows = fold(
+    spared,
+    ({ name, verdict, evidence }) => [name, verdict, evidence[0]?.code].join("\0"),
+    ({ pid }) => pid,
+  );
+  return sections(
+    ended.length > 0
+      ? [...say(endedSummary(result, ended, hasGracefulStop)), ...alignedLines(TREE_COLUMNS, treeRows, style)]
+      : say(nothingSummary(result)),
+    spared.length > 0 && [`Spared: ${spared.length}.`, ...alignedLines(SPARED_COLUMNS, sparedRows, style)],
+    "remaining" in result && say(remainingSummary(result)),
+  );
+}
+
+function endedSummary({ dryRun, forced }: KillResult, ended: KillTarget[], hasGracefulStop: boolean): string {
+  const memory = memoryOf(ended);
+  const what = `${count(ended.length, "process")}${memory === null ? "" : `, ${dryRun ? "holding" : "which held"} ${bytes(memory)}`}.`;
+  if (!hasGracefulStop)
+    return `${dryRun ? "Would terminate" : "Terminated"} ${what} Windows gives a process no chance to clean up.`;
+  return dryRun ? `Would end ${what}` : `Ended ${what}${forced.length > 0 ? ` ${forced.length} got SIGKILL.` : ""}`;
+}
+
+function nothingSummary(result: KillResult | ReapResult): string {
+  if ("remaining" in result && result.targets.length + result.failed.length === 0) return "Nothing to reap.";
+  return result.dryRun ? "Would end nothing." : "Ended nothing.";
+}
+
+function remainingSummary({ remaining: { unclear, leftovers, abandonedAgents } }: ReapResult): string {
+  const hint = (amount: number, flag: string) => (amount > 0 ? ` (${flag})` : "");
+  return `Not touched: ${count(unclear, "unclear server")}, ${count(leftovers, "leftover job")}${hint(leftovers, "--leftovers")}, ${count(abandonedAgents, "abandoned agent")}${hint(abandonedAgents, "--abandoned-agents")}.`;
+}
+
+function fold<Item>(items: Item[], keyOf: (item: Item) => string, pidOf: (item: Item) => number): Folded<Item>[] {
+  const groups = [...groupBy(items, keyOf).values()].flatMap((all) =>
+    all.length > MOST_UNFOLDED ? [all] : all.map((item) => [item]),
+  );
+  return groups.map((all) => ({ pid: pidOf(all[0] as Item), first: all[0] as Item, all }));
+}
