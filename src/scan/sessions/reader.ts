@@ -1,0 +1,35 @@
+import type { Node } from "../../forest/table.js";
+import type { Reader } from "../reader.js";
+import { claudeSessions, copilotSessions, qwenSessions } from "./by-pid.js";
+import { codexSessions } from "./codex.js";
+import { SessionFiles } from "./files.js";
+
+const BY_PID = { claude: claudeSessions, qwen: qwenSessions, copilot: copilotSessions };
+
+/** Adds to each agent the sessions that its harness has on record for it. */
+export class SessionReader {
+  readonly #reader: Reader;
+  readonly #home: string;
+  readonly #files = new SessionFiles();
+
+  constructor(reader: Reader, home: string) {
+    this.#reader = reader;
+    this.#home = home;
+  }
+
+  async read(agents: readonly Node[]): Promise<void> {
+    const formatOf = ({ command }: Node) => command.match?.harness.sessionRecords;
+    const codex = agents.filter((node) => formatOf(node) === "codex").map(({ facts }) => facts.pid);
+    const openFiles = codex.length > 0 ? await this.#reader.openFiles?.(codex) : undefined;
+    for (const node of agents) {
+      const { facts } = node;
+      const format = formatOf(node);
+      if (format === "codex") facts.sessions = codexSessions(openFiles?.get(facts.pid) ?? [], this.#files);
+      else if (format && facts.user === this.#reader.user()) {
+        const hasStartTicks = this.#reader.platform === "linux" && facts.startId !== undefined;
+        facts.sessions = BY_PID[format](facts, { home: this.#home, files: this.#files, hasStartTicks });
+      }
+    }
+    this.#files.endScan();
+  }
+}
