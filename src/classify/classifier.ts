@@ -22,6 +22,8 @@ export interface Command {
   readonly isPlain?: boolean;
 }
 
+const MOST_PROGRAMS_REMEMBERED = 2000;
+
 export class Classifier {
   readonly harnesses: readonly Harness[];
   readonly #platform: Platform;
@@ -66,6 +68,7 @@ export class Classifier {
       const looksFurther = RUNNERS.has(bare.program) || interpreterFor(bare.program) || / |node_modules/.test(path);
       if (looksFurther || MENTIONS_MCP.test(path) || redactText(path) !== path || couldBeHarness(bare, this.harnesses))
         bare = null;
+      if (this.#plainPrograms.size >= MOST_PROGRAMS_REMEMBERED) this.#plainPrograms.clear();
       this.#plainPrograms.set(path, bare);
     }
     return bare;

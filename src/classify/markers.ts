@@ -8,13 +8,16 @@ type Environment = Record<string, string>;
  */
 export const RUN_TAGS = ["AGENT_TOP_RUN", "GEMINI_CLI_AGENT_TOP_RUN"] as const;
 
+/** Where a process's terminal is, for `focus`. */
+const TERMINAL_VARIABLES = ["TMUX", "WINDOWID"];
+
 /** The only variables that are ever kept from a process's environment. */
 export function markerNames(harnesses: readonly Harness[]): string[] {
   const names = harnesses.flatMap(({ markers = {}, configs = [] }) => [
     ...Object.values<string | string[]>({ ...markers }).flat(),
     ...configs.flatMap(({ movedBy }) => movedBy?.[0] ?? []),
   ]);
-  return [...new Set([...names, ...RUN_TAGS])];
+  return [...new Set([...names, ...RUN_TAGS, ...TERMINAL_VARIABLES])];
 }
 
 /** The markers whose values are pids, which mean nothing outside their own PID namespace. */

@@ -1,6 +1,7 @@
 import { Argument, Option } from "commander";
 import { SORT_KEYS } from "../forest/view.js";
 import {
+  countOption,
   durationOption,
   fromOption,
   jsonOption,
@@ -34,6 +35,10 @@ export const LISTING: CommandDefinition = {
     "Exit codes: 0 done; 1 not killed, not found, or --check found orphans; 2 bad usage or input; 3 the process table could not be read.",
   options: [
     new Option("--tree", "show every process of every tree"),
+    new Option("-w, --watch", "keep the report up to date: a live screen on a terminal, frames in a pipe"),
+    durationOption("--interval <duration>", "with --watch: time between scans (default: 1s)", 1),
+    countOption("--count <n>", "with --watch: stop after this many scans"),
+    new Option("--read-only", "with --watch: turn off kill, reap and focus"),
     new Option("--sort <key>", "order the rows (default: age)").choices(SORT_KEYS),
     listOption("--harness <ids>", "show only these agents, such as claude,codex", ","),
     ...reportOptions(),
@@ -82,6 +87,13 @@ export const COMMANDS: CommandDefinition[] = [
       ...signallingOptions(),
     ],
     load: async () => (await import("./reap.js")).reapCommand,
+  },
+  {
+    name: "focus",
+    summary: "bring a process's tmux pane or window to the front",
+    arguments: [new Argument("<pid>", "a pid, or an id from --json")],
+    options: [jsonOption(), ...machineOptions()],
+    load: async () => (await import("./focus.js")).focusCommand,
   },
   {
     name: "snapshot",

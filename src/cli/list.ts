@@ -11,11 +11,18 @@ import { openSource, sampleOf } from "./source.js";
 
 export interface ListOptions extends CommonOptions, View {
   tree?: boolean;
+  watch?: boolean;
+  interval?: number;
+  count?: number;
+  readOnly?: boolean;
 }
 
 export async function list(options: ListOptions): Promise<number> {
   const source = await openSource(options);
   checkHarnesses(options, source.settings);
+  if (options.watch) return (await import("./watch.js")).watch(source, options);
+  if (options.interval ?? options.count ?? options.readOnly)
+    throw new InputError("--interval, --count and --read-only need --watch");
   const forest = await source.scan({ sampleMs: sampleOf(options) });
   const report = viewOf(describeForest(forest, options.redact), options);
   warn(report.warnings);
@@ -28,7 +35,7 @@ export async function rendererFor({ tree }: ListOptions): Promise<(report: Repor
   return tree ? (await import("../render/tree.js")).renderTrees : (await import("../render/listing.js")).renderListing;
 }
 
-export function checkHarnesses({ harness }: View, settings: Settings): void {
+function checkHarnesses({ harness }: View, settings: Settings): void {
   const known = catalogWith(settings.harnesses).map(({ id }) => id);
   const unknown = harness?.find((id) => !known.includes(id));
   if (unknown !== undefined)

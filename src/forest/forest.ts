@@ -116,7 +116,9 @@ export function growForest(
 
     const agentTree = inherited?.tree.type === "agent" ? inherited.tree : undefined;
     const outside =
-      !agentTree || node.facts.ppid === 1 ? identifyServer(chain, configured, isMarkedOutside) : undefined;
+      !agentTree || (node.parent === agentTree.top && node.facts.ppid === 1)
+        ? identifyServer(chain, configured, isMarkedOutside)
+        : undefined;
     if (outside) {
       const judgement = judge(outside, court);
       // An agent that is pid 1 adopts orphans too. Its other children stay its own.

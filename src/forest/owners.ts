@@ -1,6 +1,7 @@
 import type { Harness } from "../classify/harness.js";
 import { agentPidOf, pidIn } from "../classify/markers.js";
-import { hasExited, startedAfter } from "../scan/identity.js";
+import { groupBy } from "../group-by.js";
+import { hasExited, oldestFirst, startedAfter } from "../scan/identity.js";
 import type { Node, Table } from "./table.js";
 
 export type OwnerState = "alive" | "gone" | "unknown";
@@ -14,11 +15,17 @@ export interface Owner {
 /** Finds the agent that a detached process came from, by the variables that it inherited. */
 export class Owners {
   readonly #table: Table;
-  readonly #harnessProcesses: Node[];
+  /** Each harness's live processes, oldest first. */
+  readonly #byHarness: Map<Harness | undefined, Node[]>;
+  readonly #bySession: Map<string, Node>;
 
   constructor(table: Table) {
     this.#table = table;
-    this.#harnessProcesses = table.nodes.filter((node) => node.command.match && !hasExited(node.facts));
+    const nodes = table.nodes
+      .filter((node) => node.command.match && !hasExited(node.facts))
+      .sort((a, b) => oldestFirst(a.facts, b.facts));
+    this.#byHarness = groupBy(nodes, ({ command }) => command.match?.harness);
+    this.#bySession = new Map(nodes.flatMap((node) => node.facts.sessions?.map(({ id }) => [id, node] as const) ?? []));
   }
 
   of(node: Node, harness: Harness): Owner {
@@ -26,16 +33,14 @@ export class Owners {
     const agentPid = agentPidOf(env, harness);
     const named = this.#olderProcess(agentPid ?? pidIn(env[harness.markers?.launcherPid ?? ""]), node);
     if (named) return { state: "alive", node: named };
+
     if (agentPid !== undefined) return { state: "gone" };
 
-    const candidates = this.#harnessProcesses.filter(
-      (each) => each.command.match?.harness === harness && couldHaveStarted(each, node),
-    );
-    const session = env[harness.markers?.session ?? ""];
-    const host = candidates.find(({ facts }) => facts.sessions?.some(({ id }) => id === session));
+    // The host may be younger than the job: a session that was resumed is in use again.
+    const host = this.#bySession.get(env[harness.markers?.session ?? ""] ?? "");
     if (host) return { state: "alive", node: host };
     // A session id that no agent claims proves nothing: agents start new sessions and keep their old children.
-    return { state: candidates.length > 0 ? "unknown" : "gone" };
+    return { state: this.#byHarness.get(harness)?.some((each) => couldHaveStarted(each, node)) ? "unknown" : "gone" };
   }
 
   /** A younger process with that pid cannot be the one that was named. */

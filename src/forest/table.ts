@@ -25,16 +25,21 @@ export interface Table {
   readonly observer: Node | undefined;
 }
 
-/** Links every process to its parent. The result does not depend on the order of the rows. */
+/** Links every process to its parent. The order of the rows does not matter. `previous` only saves work. */
 export function linkTable(
   snapshot: Pick<Snapshot, "processes" | "observer" | "platform">,
   classifier: Classifier,
+  previous?: Table,
 ): Table {
   const { processes, observer, platform } = snapshot;
   const byPid = new Map<number, Node>();
   for (const facts of (observer ? [...processes, observer] : processes).toSorted((a, b) => a.pid - b.pid)) {
     const isObserver = facts === observer;
-    const command = classifier.commandOf(isObserver ? { pid: facts.pid, ppid: facts.ppid, name: "agent-top" } : facts);
+    const known = previous?.byPid.get(facts.pid);
+    const command =
+      known?.facts === facts
+        ? known.command
+        : classifier.commandOf(isObserver ? { pid: facts.pid, ppid: facts.ppid, name: "agent-top" } : facts);
     byPid.set(facts.pid, {
       facts,
       command,

@@ -93,6 +93,7 @@ export class Planner {
       pid: facts.pid,
       topPid,
       name: this.#redactor.name(node),
+      harness: node.command.match?.harness.id ?? null,
       server,
       command: this.#redactor.line(node),
       memoryBytes: memoryOf(facts),

@@ -25,6 +25,7 @@ export interface KillTarget {
   /** The top of the tree that this target goes with. */
   topPid: number;
   name: string;
+  harness: string | null;
   server: string | null;
   command: string;
   memoryBytes: number | null;

@@ -31,3 +31,8 @@ export function shortPath(path: string | null, home: string | undefined): string
   if (path === null) return UNKNOWN;
   return home && home !== "/" && `${path}/`.startsWith(`${home}/`) ? `~${path.slice(home.length)}` : path;
 }
+
+/** The local time of day. */
+export function clock(time: number): string {
+  return new Date(time).toTimeString().slice(0, 8);
+}

@@ -26,7 +26,7 @@ const TREE_COLUMNS: Column<Folded<KillTarget[]>>[] = [
     header: "NAME",
     shrinkTo: 12,
     atMost: 44,
-    cell: ({ first: [top], all }) => `${top?.server ?? top?.name}${times(all)}`,
+    cell: ({ first: [top], all }) => `${top?.server ?? top?.harness ?? top?.name}${times(all)}`,
   },
   { header: "PROCS", align: "right", cell: ({ all }) => String(all.flat().length) },
   { header: "MEM", align: "right", cell: ({ all }) => bytes(memoryOf(all.flat())) },

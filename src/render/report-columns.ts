@@ -2,7 +2,7 @@ import type { AgentReport, JudgedReport, LeftoverReport, OrphanReport, TreeRepor
 import { sumOf } from "../forest/totals.js";
 import { groupBy } from "../group-by.js";
 import type { Column } from "./columns.js";
-import { age, bytes, count, percent, shortPath, UNKNOWN } from "./figures.js";
+import { age, bytes, clock, count, percent, shortPath, UNKNOWN } from "./figures.js";
 
 export const CONTAINER_NOTE = "figures leave out the container";
 
@@ -107,7 +107,13 @@ export function foldCopies(orphans: OrphanReport[]): OrphanRow[] {
 
 export function reasonFor({ evidence, container, ...rest }: JudgedReport & Partial<OrphanReport>): string {
   const notes = [rest.certainty === "inferred" && "inferred", container && CONTAINER_NOTE].filter(Boolean);
-  return evidence.map(({ text }) => text).join("; ") + (notes.length > 0 ? ` (${notes.join("; ")})` : "");
+  const { origin } = rest;
+  const since =
+    origin &&
+    `left by ${origin.harness} ${origin.pid}${origin.session?.name ? ` (${origin.session.name})` : ""} at ${clock(origin.orphanedAt)}; `;
+  return (
+    (since ?? "") + evidence.map(({ text }) => text).join("; ") + (notes.length > 0 ? ` (${notes.join("; ")})` : "")
+  );
 }
 
 export function stateOf({ state, stateGuessed }: AgentReport): string {

@@ -22,7 +22,7 @@ export function lifetimeCpu({ cpuSeconds, startedAt }: ProcessFacts, now: number
 }
 
 export function percentBetween(
-  before: ProcessFacts | undefined,
+  before: Pick<ProcessFacts, "cpuSeconds" | "startId" | "startedAt"> | undefined,
   after: ProcessFacts | undefined,
   seconds: number,
 ): number | undefined {

@@ -6,7 +6,7 @@ import { unitOf } from "../forest/services.js";
 import { isDetached, type Node, type Table } from "../forest/table.js";
 import { judge } from "../forest/verdict.js";
 import type { ConfigSearch } from "./configs/client-configs.js";
-import { hasExited, startedAfter } from "./identity.js";
+import { hasExited, idOf, startedAfter } from "./identity.js";
 import type { Detail, Reader } from "./reader.js";
 import type { ProcessFacts, Stream } from "./snapshot.js";
 
@@ -38,6 +38,7 @@ export class EvidenceGatherer {
     return {
       directories: [...new Set(inProjects.flatMap(({ facts }) => facts.cwd ?? []))],
       agents: harnesses.map(({ command, facts }) => ({
+        id: idOf(facts),
         args: facts.argv ?? command.invocation.words,
         cwd: facts.cwd,
         env: facts.env,

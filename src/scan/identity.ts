@@ -1,7 +1,7 @@
 import type { ProcessFacts } from "./snapshot.js";
 
 /** What tells this process from any other that had or will have its pid. */
-export function startIdOf(facts: ProcessFacts): string | undefined {
+export function startIdOf(facts: Pick<ProcessFacts, "startId" | "startedAt">): string | undefined {
   return facts.startId ?? facts.startedAt?.toString();
 }
 

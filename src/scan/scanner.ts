@@ -2,16 +2,19 @@ import { catalogWith } from "../classify/catalog.js";
 import { Classifier } from "../classify/classifier.js";
 import { ConfiguredServers } from "../classify/configured.js";
 import { messageOf, ScanError } from "../errors.js";
+import { isAgent } from "../forest/agents.js";
 import { type Forest, growForest } from "../forest/forest.js";
 import { linkTable } from "../forest/table.js";
 import type { Settings } from "../settings/settings.js";
-import { readClientConfigs } from "./configs/client-configs.js";
+import { type ConfigSearch, readClientConfigs } from "./configs/client-configs.js";
 import { lifetimeCpu, sampleCpu } from "./cpu.js";
 import { EvidenceGatherer } from "./evidence.js";
+import { type IndexedConfigs, ScanHistory } from "./history.js";
 import { currentLoad, readHost } from "./host.js";
 import { openReader } from "./open-reader.js";
 import { foldersOf } from "./platform.js";
 import type { Reader } from "./reader.js";
+import { SessionReader } from "./sessions/reader.js";
 import type { Platform, Snapshot } from "./snapshot.js";
 import type { ScanRequest, Source } from "./source.js";
 
@@ -26,7 +29,12 @@ export class Scanner implements Source {
   readonly #evidence: EvidenceGatherer;
   readonly #folders = foldersOf();
 
-  constructor(reader: Reader, settings: Settings) {
+  readonly #sessions: SessionReader;
+  readonly #history: ScanHistory | undefined;
+
+  constructor(reader: Reader, settings: Settings, history?: ScanHistory) {
+    this.#history = history;
+    this.#sessions = new SessionReader(reader, this.#folders.home);
     this.settings = settings;
     this.platform = reader.platform;
     this.reader = reader;
@@ -36,6 +44,18 @@ export class Scanner implements Source {
 
   static async open(settings: Settings = {}): Promise<Scanner> {
     return new Scanner(await openReader(catalogWith(settings.harnesses)), settings);
+  }
+
+  async forWatching(): Promise<Source> {
+    const reader = await openReader(this.#classifier.harnesses);
+    // No reader is shown, so nothing can be signalled on the strength of these scans.
+    const scanner = new Scanner(reader, this.settings, new ScanHistory());
+    return {
+      settings: this.settings,
+      platform: this.platform,
+      scan: (request) => scanner.scan(request),
+      forWatching: () => this.forWatching(),
+    };
   }
 
   async scan(request: ScanRequest = {}): Promise<Forest> {
@@ -51,7 +71,9 @@ export class Scanner implements Source {
   async #scan({ sampleMs = 0, allUsers, skipHost, also }: ScanRequest): Promise<Forest> {
     const { reader, settings } = this;
     const classifier = this.#classifier;
-    const rows = await reader.list();
+    const history = this.#history;
+    const rows = (history && reader.refresh?.(history.hot)) ?? (await reader.list());
+    const listedAt = performance.now();
     const snapshot: Snapshot = {
       version: 1,
       platform: reader.platform,
@@ -65,15 +87,12 @@ export class Scanner implements Source {
       throw new ScanError("cannot read the process table: it does not even hold agent-top itself");
     snapshot.observer.argv = snapshot.observer.commandLine = undefined;
 
-    const table = linkTable(snapshot, classifier);
-    const configs = await readClientConfigs(
-      classifier.harnesses,
-      this.#folders,
-      await this.#evidence.forIdentification(table, classifier),
-    );
-    snapshot.configuredServers = configs.servers;
-    snapshot.warnings = configs.warnings;
-    const configured = new ConfiguredServers([...(settings.servers ?? []), ...configs.servers]);
+    const table = linkTable(snapshot, classifier, history?.table);
+    const search = await this.#evidence.forIdentification(table, classifier);
+    const { servers, warnings, configured } = await (history?.configs(search, () => this.#readConfigs(search)) ??
+      this.#readConfigs(search));
+    snapshot.configuredServers = servers;
+    snapshot.warnings = warnings;
     await this.#evidence.forConfigMatching(table, configured);
 
     const options = { settings, allUsers, prepared: { classifier, table, configured } };
@@ -84,12 +103,24 @@ export class Scanner implements Source {
     await this.#evidence.read(members, "user", "exe", "cwd", "memory");
     await this.#evidence.read(others, ...(also?.details ?? []));
 
+    await this.#sessions.read(members.filter(isAgent));
+
     const measured = [...new Set([...members, ...others])].map(({ facts }) => facts);
+    const hasBaseline = history?.table !== undefined;
+    const samples = sampleMs > 0 && !hasBaseline;
     // The first reading only starts the host's own sample.
-    if (sampleMs > 0 && !skipHost) await currentLoad();
-    if (sampleMs > 0) await sampleCpu(reader, measured, sampleMs);
-    else for (const facts of measured) facts.cpuPercent = lifetimeCpu(facts, snapshot.takenAt);
-    if (!skipHost) snapshot.host = await readHost(reader.platform, sampleMs > 0 ? "current" : "lifetime");
+    if (samples && !skipHost) await currentLoad();
+    if (samples) await sampleCpu(reader, measured, sampleMs);
+    else
+      for (const facts of measured)
+        facts.cpuPercent = history?.cpuPercentOf(facts, listedAt) ?? lifetimeCpu(facts, snapshot.takenAt);
+    history?.remember(table, measured, listedAt);
+    if (!skipHost) snapshot.host = await readHost(reader.platform, samples || hasBaseline ? "current" : "lifetime");
     return growForest(snapshot, options);
+  }
+
+  async #readConfigs(search: ConfigSearch): Promise<IndexedConfigs> {
+    const found = await readClientConfigs(this.#classifier.harnesses, this.#folders, search);
+    return { ...found, configured: new ConfiguredServers([...(this.settings.servers ?? []), ...found.servers]) };
   }
 }

@@ -21,12 +21,16 @@ export interface Source {
   /** Absent for a snapshot, whose processes cannot be signalled. */
   readonly reader?: Reader;
   scan(request?: ScanRequest): Promise<Forest>;
+  /** A source for scanning again and again, which re-reads only what is likely to have changed. */
+  forWatching(): Promise<Source>;
 }
 
 export function snapshotSource(snapshot: Snapshot, settings: Settings): Source {
-  return {
+  const source: Source = {
     settings,
     platform: snapshot.platform,
     scan: async ({ allUsers } = {}) => growForest(snapshot, { settings, allUsers }),
+    forWatching: async () => source,
   };
+  return source;
 }

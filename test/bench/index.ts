@@ -1,8 +1,10 @@
 import { CAN_UNSHARE } from "../support/namespace.js";
 import { kill } from "./kill.js";
 import { listing } from "./listing.js";
+import { replay } from "./replay.js";
+import { endurance, watch } from "./watch.js";
 
-const BENCHMARKS = { listing, kill };
+const BENCHMARKS = { listing, kill, watch, endurance, replay };
 
 if (!CAN_UNSHARE)
   throw new Error("the benchmarks need a PID namespace (Linux, with root or unprivileged user namespaces)");

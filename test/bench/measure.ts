@@ -52,3 +52,23 @@ export function record(work: string, value: number, bar: number, unit: string, d
 export function recordRatio(work: string, ours: number, theirs: number, bar: number, of: string): void {
   record(work, ours / theirs, bar, `× ${of}`, `${ours.toFixed(1)} against ${theirs.toFixed(1)} ms`);
 }
+
+/** The CPU time so far of each process, with all its threads and finished children. */
+export async function cpuMsOf(box: Namespace, pids: number[]): Promise<number[]> {
+  const { stdout } = await box.run(`cat ${pids.map((pid) => `/proc/${pid}/stat`).join(" ")}`);
+  const ticksIn = (stat: string) =>
+    stat
+      .slice(stat.lastIndexOf(")") + 2)
+      .split(" ")
+      .slice(11, 15)
+      .map(Number);
+  return stdout
+    .trim()
+    .split("\n")
+    .map((stat) => ticksIn(stat).reduce((a, b) => a + b) * 10);
+}
+
+/** 0 once the process is gone. */
+export async function residentMegabytesOf(box: Namespace, pid: number): Promise<number> {
+  return (Number(/VmRSS:\s+(\d+)/.exec((await box.run(`cat /proc/${pid}/status`)).stdout)?.[1] ?? 0) * 1024) / 1e6;
+}

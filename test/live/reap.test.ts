@@ -39,8 +39,8 @@ test("spares an adopted server whose client is another user's, and cannot be see
   needsRoot(skip);
   await box.detach(`
     named roots-client | as 2001 bash -c '(named mcp-roots-pipe <&0 &)' &
-    setsid setpriv --reuid 2001 bash -c 'true | named mcp-orphan &' &
-    setsid setpriv --ruid 0 --euid 2001 bash -pc 'setpriv --euid 0 sleep 3600 | setpriv --reuid 2001 bash -c "named mcp-pipeline" &' &`);
+    as 2001 setsid bash -c 'true | named mcp-orphan &' &
+    setsid setpriv --ruid 0 --euid 2001 bash -pc 'setpriv --euid 0 sleep 3600 | setpriv --reuid 2001 --regid 2001 --clear-groups bash -c "named mcp-pipeline" &' &`);
   await box.pids(/^mcp-/, 3);
   const result = await box.json<ReapResult>("portable_copy; as 2001 node copy/dist/bin.js reap-orphans --json");
   expect([serversOf(result), result.remaining.unclear]).toEqual([["mcp-orphan"], 2]);

@@ -54,6 +54,7 @@ test("follows an agent's own variables and --mcp-config", async () => {
   const home = folderWith({ "moved/config.toml": '[mcp_servers.moved]\ncommand = "x"', "given.json": USUAL });
   const agents = [
     {
+      id: "7",
       args: ["--mcp-config", "given.json", '{"mcpServers":{"inline":{"command":"y"}}}', "a prompt"],
       cwd: home,
       env: { CODEX_HOME: join(home, "moved") },

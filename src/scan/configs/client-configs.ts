@@ -12,7 +12,7 @@ import { type ConfigFile, configArguments, DEFAULT_KEYS, globalFiles, projectFil
 export interface ConfigSearch {
   /** Working directories, whose projects may have configs. */
   directories: string[];
-  agents: { args: string[]; cwd?: string; env?: Record<string, string> }[];
+  agents: { id: string; args: string[]; cwd?: string; env?: Record<string, string> }[];
 }
 
 export interface FoundConfigs {

@@ -23,8 +23,18 @@ export function checkParents(processes: readonly ProcessFacts[]): void {
 }
 
 /** Searches every process's descriptors. A pipe is closed if none holds its other end and none could be hiding it. */
-export function sweepPipes(processes: readonly ProcessFacts[], surroundings: Surroundings): void {
+export function sweepPipes(
+  processes: readonly ProcessFacts[],
+  surroundings: Surroundings,
+  remembered?: Map<string, Stream["peer"]>,
+): void {
   const ends = unsettledEnds(processes);
+  const all = [...ends.values()].flat();
+  const keyOf = ({ target, otherEnd, facts }: PipeEnd) => `${target} ${otherEnd} ${facts.ppid}`;
+  if (remembered && all.every((end) => remembered.has(keyOf(end)))) {
+    for (const end of all) end.stream.peer = remembered.get(keyOf(end));
+    return;
+  }
   const searched = new Set<number>();
   const hiding = new Set<number>();
   // A holder may hand its end to a new process and exit while we search, so newcomers are searched too.
@@ -39,6 +49,7 @@ export function sweepPipes(processes: readonly ProcessFacts[], surroundings: Sur
   for (const end of [...ends.values()].flat()) {
     if (!mayHaveUnseenHolder(end, surroundings, hiding)) end.stream.peer = "closed";
   }
+  for (const end of all) remembered?.set(keyOf(end), end.stream.peer);
 }
 
 function unsettledEnds(processes: readonly ProcessFacts[]): Map<string, PipeEnd[]> {

@@ -6,6 +6,7 @@ import { descriptorsOf } from "./descriptors.js";
 import { markerReader, readCgroup, readKernelUnits, readMemory, readStream } from "./details.js";
 import { listPids, readLink, readPathLink, readRecord } from "./files.js";
 import { checkParents, sweepPipes } from "./pipes.js";
+import { RollingTable } from "./rolling-table.js";
 import { SocketTables } from "./sockets.js";
 import { type KernelUnits, parseCommandLine, parseStat } from "./stat.js";
 import { uidOf } from "./users.js";
@@ -18,6 +19,7 @@ export class ProcReader implements Reader {
   readonly #accounts = new Accounts();
   readonly #units: KernelUnits;
   readonly #readMarkers: ReturnType<typeof markerReader>;
+  #rolling: RollingTable | undefined;
 
   constructor(options: ReaderOptions) {
     const units = readKernelUnits();
@@ -34,15 +36,17 @@ export class ProcReader implements Reader {
   }
 
   async list(): Promise<ProcessFacts[]> {
-    const processes: ProcessFacts[] = [];
-    for (const pid of listPids()) {
-      const facts = this.#readStat(pid);
-      if (!facts) continue;
-      const text = facts.kernelThread ? "" : readRecord(`/proc/${pid}/cmdline`);
-      if (text !== undefined) facts.argv = parseCommandLine(text);
-      processes.push(facts);
-    }
-    return processes;
+    return listPids()
+      .map((pid) => this.#readRow(pid))
+      .filter((facts) => facts !== undefined);
+  }
+
+  refresh(hot: ReadonlySet<number>): ProcessFacts[] {
+    this.#rolling ??= new RollingTable(
+      (pid) => this.#readStat(pid),
+      (pid) => this.#readRow(pid),
+    );
+    return this.#rolling.refresh(listPids(), hot);
   }
 
   async probe(pids: readonly number[]): Promise<ProcessFacts[]> {
@@ -56,11 +60,18 @@ export class ProcReader implements Reader {
   }
 
   settlePipes(processes: readonly ProcessFacts[], surroundings: Surroundings): void {
-    sweepPipes(processes, surroundings);
+    sweepPipes(processes, surroundings, this.#rolling?.sweptPipes);
   }
 
   async openFiles(pids: readonly number[]): Promise<Map<number, string[]>> {
     return new Map(pids.map((pid) => [pid, descriptorsOf(pid)?.map(({ target }) => target) ?? []]));
+  }
+
+  #readRow(pid: number): ProcessFacts | undefined {
+    const facts = this.#readStat(pid);
+    const text = facts && (facts.kernelThread ? "" : readRecord(`/proc/${pid}/cmdline`));
+    if (facts && text !== undefined) facts.argv = parseCommandLine(text);
+    return facts;
   }
 
   #readStat(pid: number): ProcessFacts | undefined {
@@ -97,7 +108,7 @@ export class ProcReader implements Reader {
         facts.listens = sockets.portsOf(pid);
         break;
       case "memory":
-        facts.memoryBytes = readMemory(facts);
+        facts.memoryBytes ??= readMemory(facts);
         break;
     }
   }

@@ -1,0 +1,51 @@
+import { viewOf } from "../forest/view.js";
+import { clock } from "../render/figures.js";
+import { printableJson } from "../render/text.js";
+import type { Source } from "../scan/source.js";
+import { type Tick, watchTicks } from "../scan/watch.js";
+import { type ListOptions, rendererFor } from "./list.js";
+import { print, stdoutStyle, tell, warn } from "./output.js";
+import { sampleOf } from "./source.js";
+
+export async function watch(source: Source, options: ListOptions): Promise<number> {
+  const stop = new AbortController();
+  const request = {
+    intervalMs: options.interval,
+    sampleMs: sampleOf(options),
+    redact: options.redact,
+    signal: stop.signal,
+  };
+  const ticks = firstOf(watchTicks(source, request), options.count);
+  if (options.json || !process.stdout.isTTY || process.env.TERM === "dumb") return printFrames(ticks, options);
+  return (await import("./watch-screen.js")).showScreen(ticks, stop, source, options);
+}
+
+/** Exit 3 means that the last scan failed. */
+async function printFrames(ticks: AsyncIterable<Tick>, options: ListOptions): Promise<number> {
+  const render = options.json ? undefined : await rendererFor(options);
+  let warned: string[] = [];
+  let exitCode = 0;
+  for await (const tick of ticks) {
+    exitCode = tick.error ? 3 : 0;
+    if (tick.error) {
+      tell(tick.error.message);
+      continue;
+    }
+    const report = viewOf(tick.report, options);
+    warn(report.warnings.filter((warning) => !warned.includes(warning)));
+    warned = report.warnings;
+    const frame = render
+      ? `--- ${clock(report.takenAt)}\n${render(report, stdoutStyle(tick.forest.snapshot.home))}`
+      : printableJson(report);
+    if (!(await print(`${frame}\n`))) break;
+  }
+  return exitCode;
+}
+
+async function* firstOf<Item>(items: AsyncIterable<Item>, count = Number.POSITIVE_INFINITY): AsyncGenerator<Item> {
+  let taken = 0;
+  for await (const item of items) {
+    yield item;
+    if (++taken >= count) return;
+  }
+}

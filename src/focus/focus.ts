@@ -1,0 +1,70 @@
+import { messageOf } from "../errors.js";
+import { ancestorsOf, type Node, type Table } from "../forest/table.js";
+import { lookUp, type TargetRef } from "../kill/target-ref.js";
+import { DEFAULT_TIMEOUT_MS, runProgram } from "../scan/run-program.js";
+import type { Source } from "../scan/source.js";
+import type { Desktop, Run } from "./desktop.js";
+import { macDesktop } from "./macos.js";
+import { selectPane } from "./tmux.js";
+import { windowsDesktop } from "./windows.js";
+import { x11Desktop } from "./x11.js";
+
+export interface FocusResult {
+  version: 1;
+  pid: number;
+  focused: boolean;
+  /** Why not, if not. */
+  reason: "not-found" | "identity-changed" | "unavailable" | null;
+  message: string;
+}
+
+/** Selects a process's tmux pane, or raises its window. */
+export async function focusProcess(source: Source, ref: TargetRef): Promise<FocusResult> {
+  const lineageIn = (table: Table) => lineageOf(table.byPid.get(ref.pid));
+  const { table, snapshot } = await source.scan({
+    skipHost: true,
+    also: { nodes: lineageIn, details: ["env", "user"] },
+  });
+  const outcome = (reason: FocusResult["reason"], message: string): FocusResult => ({
+    version: 1,
+    pid: ref.pid,
+    focused: reason === null,
+    reason,
+    message: reason ? `cannot focus ${ref.pid}: ${message}` : message,
+  });
+  const found = lookUp(ref, table);
+  if (!found.node) return outcome(found.reason, found.error);
+
+  const desktop = desktopOf(source);
+  try {
+    // Another user's environment must not choose the socket that we talk to.
+    const pane =
+      found.node.facts.user === snapshot.user ? await selectPane(lineageIn(table), runnerFor(source)) : undefined;
+    if (!pane) return outcome(null, await desktop.raise(lineageIn(table)));
+    // The pane is selected either way, and a client over ssh has no window here.
+    const raised = pane.clientPid
+      ? await desktop.raise(lineageOf(table.byPid.get(pane.clientPid))).catch(() => undefined)
+      : undefined;
+    return outcome(null, raised ? `${pane.message} and ${raised}` : pane.message);
+  } catch (error) {
+    return outcome("unavailable", messageOf(error));
+  }
+}
+
+export function desktopOf(source: Source): Desktop {
+  const run = runnerFor(source);
+  return source.platform === "darwin"
+    ? macDesktop(run)
+    : source.platform === "win32"
+      ? windowsDesktop(run)
+      : x11Desktop(run, process.env);
+}
+
+function runnerFor({ settings }: Source): Run {
+  return async (file, args) =>
+    (await runProgram(file, args, { timeoutMs: settings.readerTimeoutMs ?? DEFAULT_TIMEOUT_MS })).stdout;
+}
+
+function lineageOf(node: Node | undefined): Node[] {
+  return node ? [node, ...ancestorsOf(node)] : [];
+}

@@ -1,0 +1,172 @@
+import { stripVTControlCharacters } from "node:util";
+import type { AgentReport, Report } from "../../forest/report.js";
+import { sumOf } from "../../forest/totals.js";
+import { alignedLines, type Column } from "../columns.js";
+import { bytes, count } from "../figures.js";
+import { TREE_COLUMNS, treeRows } from "../process-tree.js";
+import { agentColumns, CPU, LEFTOVER_COLUMNS, MEMORY, ORPHAN_COLUMNS } from "../report-columns.js";
+import type { Style } from "../style.js";
+import { pad, printable, truncate } from "../text.js";
+import { sessionLine } from "../tree.js";
+import { hostMeters, sparkline } from "./gauges.js";
+import { KEY_HELP } from "./keys.js";
+import { TREND_LENGTH, type WatchState } from "./state.js";
+
+/** The lines of a pane, and which of them is selected. */
+interface Pane {
+  lines: string[];
+  selectedLine: number;
+}
+
+const LEAST_TREE_HEIGHT = 4;
+
+/** Exactly `height` lines. */
+export function renderFrame(state: WatchState, style: Style, height: number): string[] {
+  const top = state.report ? [titleLine(state, state.report, style), hostMeters(state.report.host, style), ""] : [];
+  const room = Math.max(0, height - top.length - 1);
+  const body = state.mode.name === "help" ? helpLines(style, state.report?.warnings) : panes(state, style, room);
+  const lines = [...top, ...body].slice(0, height - 1);
+  return [...lines, ...Array<string>(height - 1 - lines.length).fill(""), statusLine(state, style)];
+}
+
+function panes(state: WatchState, style: Style, room: number): string[] {
+  const list = listPane(state, style);
+  const showsTree = state.showsTree && state.selected !== undefined && room >= 2 * LEAST_TREE_HEIGHT;
+  const treeNeeds = showsTree ? state.processes.length + 3 : 0;
+  const listHeight = Math.min(list.lines.length, room - Math.min(treeNeeds, Math.floor(room / 2)));
+  // The first line stays put, as it holds the agents' column headers.
+  const [header = "", ...rows] = list.lines;
+  const first = state.list.scroll(list.selectedLine - 1, rows.length, listHeight - 1);
+  const shown = [header, ...rows.slice(first, first + listHeight - 1)];
+  const more = rows.length - first - listHeight + 1;
+  return showsTree
+    ? [
+        ...shown,
+        more > 0 ? style.colors.dim(`  ${more} more below`) : "",
+        ...treePane(state, style, room - listHeight - 1),
+      ]
+    : shown;
+}
+
+function listPane(state: WatchState, style: Style): Pane {
+  const { agents, orphans, leftovers, filter } = state;
+  const pane: Pane = { lines: [], selectedLine: 0 };
+  let entry = 0;
+  const add = <Row>(heading: string[], columns: Column<Row>[], rows: Row[]) => {
+    if (rows.length === 0) return;
+    const [header = "", ...lines] = alignedLines(columns, rows, narrower(style));
+    pane.lines.push(...heading, ` ${header}`);
+    for (const line of lines) {
+      const isSelected = entry++ === state.list.index;
+      if (isSelected) pane.selectedLine = pane.lines.length;
+      pane.lines.push(rowLine(line, isSelected, state.pane === "list", style));
+    }
+  };
+  if (agents.length === 0)
+    pane.lines.push(
+      fit(state.report ? (filter ? "No agent matches the filter." : "No coding agents are running.") : "", style),
+    );
+  add([], withTrends(agentColumns(style.home), state), agents);
+  const held = bytes(sumOf(orphans, ({ totals }) => totals.memoryBytes));
+  add(
+    [
+      "",
+      style.colors.yellow(
+        fit(`Orphaned MCP servers: ${sumOf(orphans, ({ copies }) => copies.length)}, holding ${held}`, style),
+      ),
+    ],
+    ORPHAN_COLUMNS,
+    orphans,
+  );
+  add(["", fit(`Jobs that agents left in the background: ${leftovers.length}`, style)], LEFTOVER_COLUMNS, leftovers);
+  return pane;
+}
+
+function treePane(state: WatchState, style: Style, height: number): string[] {
+  const entry = state.selected;
+  if (!entry) return [];
+  const sessions =
+    "sessions" in entry
+      ? entry.sessions.slice(0, Math.max(0, Math.floor(height / 3))).map((session) => fit(sessionLine(session), style))
+      : [];
+  const parents = new Set(entry.processes.map(({ ppid }) => ppid));
+  const rows = treeRows(state.processes, "servers" in entry ? entry.servers : []);
+  for (const row of rows) if (state.folded.has(row.id) && parents.has(row.pid)) row.branch += "+ ";
+  const rowsShown = height - sessions.length - 1;
+  const first = state.tree.scroll(state.tree.index, rows.length, rowsShown);
+  const [header = "", ...lines] = alignedLines(TREE_COLUMNS, rows.slice(first, first + rowsShown), narrower(style));
+  return [
+    ...sessions.map(style.colors.dim),
+    ` ${header}`,
+    ...lines.map((line, index) =>
+      rowLine(line, state.pane === "tree" && first + index === state.tree.index, true, style),
+    ),
+  ];
+}
+
+function withTrends(columns: Column<AgentReport>[], { trends }: WatchState): Column<AgentReport>[] {
+  const trend = (of: "cpu" | "memory", leastTop: number): Column<AgentReport> => ({
+    header: "",
+    dropOrder: 7,
+    cell: ({ id }) => sparkline(trends.get(id)?.[of] ?? [], leastTop).padStart(TREND_LENGTH),
+    color: (_, { cyan, magenta }) => (of === "cpu" ? cyan : magenta),
+  });
+  return columns.flatMap((column) =>
+    column === CPU ? [column, trend("cpu", 50)] : column === MEMORY ? [column, trend("memory", 2 ** 30)] : column,
+  );
+}
+
+/** The mark shows the selection where there is no colour. */
+function rowLine(line: string, isSelected: boolean, isActive: boolean, { width, colors }: Style): string {
+  if (!isSelected) return ` ${line}`;
+  return isActive ? colors.inverse(pad(`▸${stripVTControlCharacters(line)}`, width)) : `▸${line}`;
+}
+
+function titleLine({ sort, filter, isPaused, isReadOnly }: WatchState, { host, agents }: Report, style: Style): string {
+  const processes = sumOf(agents, ({ totals }) => totals.processes) ?? 0;
+  const use = [
+    count(agents.length, "agent"),
+    count(processes, "process"),
+    bytes(sumOf(agents, ({ totals }) => totals.memoryBytes) ?? 0),
+  ];
+  const parts = [
+    isPaused && "PAUSED",
+    host.name && truncate(host.name, 20),
+    ...use,
+    `by ${sort}`,
+    filter && `/${filter}`,
+    isReadOnly && "read-only",
+  ];
+  return style.colors.bold(fit(parts.filter(Boolean).join("  "), style));
+}
+
+function statusLine({ mode, filter, message, scanError, report, isReadOnly }: WatchState, style: Style): string {
+  const { colors } = style;
+  if (mode.name === "confirm") return colors.bold(colors.red(fit(`${mode.question} [y/N]`, style)));
+  if (mode.name === "filter") return fit(`Filter: ${filter}▏`, style);
+  if (mode.name === "help") return colors.dim(fit("Press any key to go back.", style));
+  if (message) return fit(message, style);
+  if (scanError) return colors.red(fit(`${report ? "Not up to date: " : ""}${scanError}`, style));
+  const warnings = report?.warnings.length ? `${count(report.warnings.length, "warning")} (?)  ` : "";
+  return colors.dim(
+    fit(
+      `${warnings}q quit  ? help  / filter  s sort  p pause${isReadOnly ? "" : "  x kill  r reap  Enter focus"}`,
+      style,
+    ),
+  );
+}
+
+function helpLines(style: Style, warnings: string[] = []): string[] {
+  const legend = ["", "A state with a ? is guessed from CPU use.", ...warnings];
+  return [...KEY_HELP.map(([keys, meaning]) => `  ${keys.padEnd(12)}${meaning}`), ...legend].map((line) =>
+    fit(line, style),
+  );
+}
+
+function narrower(style: Style): Style {
+  return { ...style, width: style.width - 1 };
+}
+
+function fit(text: string, { width }: Style): string {
+  return truncate(printable(text), width);
+}

@@ -1,0 +1,118 @@
+import type { ProcessReport } from "../../forest/report.js";
+import { SORT_KEYS, type SortKey } from "../../forest/view.js";
+import { count } from "../figures.js";
+import { printable, truncate } from "../text.js";
+import type { Action, Mode, WatchState } from "./state.js";
+
+/** What a key asks of the world outside the screen. */
+export type Effect = Action | { type: "quit" | "suspend" | "redraw" };
+
+export const KEY_HELP: [keys: string, meaning: string][] = [
+  ["↑ ↓ j k", "select (also PgUp, PgDn, g, G, Home, End)"],
+  ["Tab", "move between the list and the tree"],
+  ["Space ← →", "fold and unfold"],
+  ["s", "next sort order; or P CPU, M memory, T age, N pid"],
+  ["/", "filter; Enter keeps it, Esc clears it"],
+  ["p", "pause"],
+  ["Enter", "bring its tmux pane or window to the front"],
+  ["x F9", "end the selected process and all below it, after asking"],
+  ["r", "reap the orphans that are listed, after asking"],
+  ["q", "quit"],
+];
+
+const PAGE = 10;
+const MOVES: Record<string, number> = {
+  up: -1,
+  k: -1,
+  down: 1,
+  j: 1,
+  pageup: -PAGE,
+  pagedown: PAGE,
+  home: -Infinity,
+  g: -Infinity,
+  end: Infinity,
+  G: Infinity,
+};
+const SORTS: Record<string, SortKey> = { P: "cpu", M: "memory", T: "age", N: "pid" };
+const ALWAYS: Record<string, Effect> = {
+  "ctrl-c": { type: "quit" },
+  "ctrl-z": { type: "suspend" },
+  "ctrl-l": { type: "redraw" },
+};
+
+/** `key` is the character that was typed, or a name such as `up` or `ctrl-c`. */
+export function press(state: WatchState, key: string): Effect | undefined {
+  if (ALWAYS[key]) return ALWAYS[key];
+  const { mode } = state;
+  state.message = undefined;
+  state.mode = { name: "browse" };
+  if (mode.name === "confirm") return key.toLowerCase() === "y" ? mode.action : undefined;
+  if (mode.name === "help") return undefined;
+  const effect = mode.name === "filter" ? editFilter(state, key) : browse(state, key);
+  state.arrange();
+  return effect;
+}
+
+function editFilter(state: WatchState, key: string): undefined {
+  if (key === "escape") state.filter = "";
+  else if (key === "backspace") state.filter = [...state.filter].slice(0, -1).join("");
+  else if ([...key].length === 1) state.filter += key;
+  if (key !== "escape" && key !== "return") state.mode = { name: "filter" };
+}
+
+function browse(state: WatchState, key: string): Effect | undefined {
+  const move = MOVES[key];
+  if (move !== undefined && state.pane === "tree") state.tree.moveTo(state.tree.index + move, state.processes);
+  else if (move !== undefined) {
+    state.list.moveTo(state.list.index + move, state.entries);
+    state.tree.moveTo(0, state.selected?.processes ?? []);
+  } else if (key === "q" || key === "f10") return { type: "quit" };
+  else if (key === "?" || key === "h" || key === "f1") state.mode = { name: "help" };
+  else if (key === "/" || key === "f4") state.mode = { name: "filter" };
+  else if (key === "escape") state.filter = "";
+  else if (key === "p") state.isPaused = !state.isPaused;
+  else if (key === "tab") state.pane = state.pane === "list" ? "tree" : "list";
+  else if (key === "s" || key === "f6") state.sort = SORT_KEYS[SORT_KEYS.indexOf(state.sort) + 1] ?? SORT_KEYS[0];
+  else if (key === " " || key === "left" || key === "right") fold(state, key);
+  else if (["return", "x", "f9", "r"].includes(key)) return act(state, key);
+  else state.sort = SORTS[key] ?? state.sort;
+  return undefined;
+}
+
+function fold(state: WatchState, key: string): void {
+  const id = state.pane === "tree" ? state.processes[state.tree.index]?.id : undefined;
+  const isOpen = id === undefined ? state.showsTree : !state.folded.has(id);
+  const opens = key === "right" || (key === " " && !isOpen);
+  if (id === undefined) state.showsTree = opens;
+  else if (opens) state.folded.delete(id);
+  else state.folded.add(id);
+}
+
+function act(state: WatchState, key: string): Effect | undefined {
+  const entry = state.selected;
+  const process = state.pane === "tree" ? state.processes[state.tree.index] : entry?.processes[0];
+  const ids = state.orphans.flatMap(({ copies }) => copies.map(({ id }) => id));
+  if (state.isReadOnly) state.message = "This screen is read-only.";
+  else if (key === "r" && ids.length === 0) state.message = "No orphans are listed.";
+  else if (key === "r")
+    state.mode = {
+      name: "confirm",
+      question: `Reap ${count(ids.length, "orphaned server")}?`,
+      action: { type: "reap", ids },
+    };
+  else if (process && key === "return") return { type: "focus", id: process.id };
+  else if (process && entry) state.mode = askToKill(process, entry.processes);
+  return undefined;
+}
+
+function askToKill(process: ProcessReport, tree: ProcessReport[]): Mode {
+  // Ending a runtime ends its launcher too, so the question names that.
+  const launcher = process.runtime ? tree.find(({ pid }) => pid === process.ppid) : undefined;
+  if (launcher) return askToKill(launcher, tree);
+  const rest = tree.slice(tree.indexOf(process) + 1);
+  const end = rest.findIndex(({ depth }) => depth <= process.depth);
+  const below = end < 0 ? rest.length : end;
+  const name = truncate(printable(process.server ?? process.harness ?? process.name), 24);
+  const question = `End ${name} (pid ${process.pid})${below > 0 ? ` and ${count(below, "process")} below it` : ""}?`;
+  return { name: "confirm", question, action: { type: "kill", id: process.id } };
+}

@@ -1,0 +1,105 @@
+import type { AgentReport, LeftoverReport, ProcessReport, Report } from "../../forest/report.js";
+import { type SortKey, viewOf } from "../../forest/view.js";
+import { foldCopies, type OrphanRow } from "../report-columns.js";
+import { Cursor } from "./cursor.js";
+
+export type Entry = AgentReport | OrphanRow | LeftoverReport;
+
+export interface Trend {
+  cpu: number[];
+  memory: number[];
+}
+
+/** An action, bound to the identities that were on the screen when it was asked for. */
+export type Action = { type: "kill" | "focus"; id: string } | { type: "reap"; ids: string[] };
+
+export type Mode = { name: "browse" | "filter" | "help" } | { name: "confirm"; question: string; action: Action };
+
+export const TREND_LENGTH = 6;
+
+/** Everything that the live screen shows, apart from the terminal. */
+export class WatchState {
+  report: Report | undefined;
+  agents: AgentReport[] = [];
+  orphans: OrphanRow[] = [];
+  leftovers: LeftoverReport[] = [];
+  trends = new Map<string, Trend>();
+  /** The selected entry's processes, less those that are folded away. */
+  processes: ProcessReport[] = [];
+  readonly folded = new Set<string>();
+  readonly list = new Cursor();
+  readonly tree = new Cursor();
+  pane: "list" | "tree" = "list";
+  mode: Mode = { name: "browse" };
+  filter = "";
+  sort: SortKey;
+  showsTree = true;
+  isPaused = false;
+  readonly isReadOnly: boolean;
+  /** The outcome of the last action. */
+  message: string | undefined;
+  scanError: string | undefined;
+
+  constructor(sort: SortKey, isReadOnly: boolean) {
+    this.sort = sort;
+    this.isReadOnly = isReadOnly;
+  }
+
+  get entries(): Entry[] {
+    return [...this.agents, ...this.orphans, ...this.leftovers];
+  }
+
+  get selected(): Entry | undefined {
+    return this.entries[this.list.index];
+  }
+
+  accept(report: Report): void {
+    this.scanError = undefined;
+    if (this.isPaused) return;
+    this.report = report;
+    const extended = (values: number[] | undefined, value: number | null) =>
+      [...(values ?? []), value ?? 0].slice(-TREND_LENGTH);
+    this.trends = new Map(
+      report.agents.map(({ id, totals }) => {
+        const trend = this.trends.get(id);
+        return [
+          id,
+          { cpu: extended(trend?.cpu, totals.cpuPercent), memory: extended(trend?.memory, totals.memoryBytes) },
+        ];
+      }),
+    );
+    this.arrange();
+  }
+
+  /** Works out the rows again, after the report, the filter, the order, a fold or the selection has changed. */
+  arrange(): void {
+    if (!this.report) return;
+    const { agents, orphans, leftovers } = viewOf(this.report, { sort: this.sort });
+    const wanted = this.filter.toLowerCase();
+    const matches = (entry: Omit<Entry, "copies">) => wanted === "" || textOf(entry).includes(wanted);
+    this.agents = agents.filter(matches);
+    this.orphans = foldCopies(orphans.filter(matches));
+    this.leftovers = leftovers.filter(matches);
+    this.list.follow(this.entries);
+    this.processes = withoutFolded(this.selected?.processes ?? [], this.folded);
+    this.tree.follow(this.processes);
+    if (this.processes.length === 0 || !this.showsTree) this.pane = "list";
+  }
+}
+
+function textOf(entry: Omit<Entry, "copies"> & Partial<Pick<AgentReport, "sessions" | "state" | "flags">>): string {
+  const { harness, cwd, state, flags = [], sessions = [], processes } = entry;
+  const words = [harness, cwd, state, ...flags, ...sessions.flatMap(({ id, name }) => [id, name])];
+  return [...words, ...processes.flatMap(({ pid, server, command }) => [pid, server, command])]
+    .join("\n")
+    .toLowerCase();
+}
+
+function withoutFolded(processes: ProcessReport[], folded: ReadonlySet<string>): ProcessReport[] {
+  let hiddenBelow = Number.POSITIVE_INFINITY;
+  return processes.filter(({ id, depth }) => {
+    if (depth > hiddenBelow) return false;
+    hiddenBelow = folded.has(id) ? depth : Number.POSITIVE_INFINITY;
+    return true;
+  });
+}

@@ -1,0 +1,54 @@
+import { execFile } from "node:child_process";
+import { basename } from "node:path";
+
+export interface ProgramOutput {
+  pid: number | undefined;
+  stdout: string;
+}
+
+export interface ProgramOptions {
+  timeoutMs: number;
+  env?: NodeJS.ProcessEnv;
+  /** `ps` and `lsof` exit 1 when a pid that they were asked about is gone. */
+  allowExitOne?: boolean;
+}
+
+export class ProgramError extends Error {
+  override name = "ProgramError";
+  readonly isMissing: boolean;
+
+  constructor(message: string, isMissing: boolean) {
+    super(message);
+    this.isMissing = isMissing;
+  }
+}
+
+export type RunProgram = (file: string, args: string[], options: ProgramOptions) => Promise<ProgramOutput>;
+
+export const DEFAULT_TIMEOUT_MS = 20_000;
+const MOST_OUTPUT_BYTES = 256 * 1024 * 1024;
+
+/** Runs a helper with no shell. It rejects with the cause if the helper is missing, slow or unsuccessful. */
+export const runProgram: RunProgram = (file, args, { timeoutMs, env, allowExitOne }) =>
+  new Promise((resolve, reject) => {
+    const options = {
+      timeout: timeoutMs,
+      killSignal: "SIGKILL",
+      maxBuffer: MOST_OUTPUT_BYTES,
+      env,
+      windowsHide: true,
+    } as const;
+    const child = execFile(file, args, options, (error, stdout, stderr) => {
+      if (!error || (allowExitOne && error.code === 1 && stderr.trim() === ""))
+        return resolve({ pid: child.pid, stdout });
+      const said = stderr.trim().split("\n", 1)[0]?.trim();
+      const cause =
+        error.code === "ENOENT"
+          ? "is not installed"
+          : error.killed
+            ? `took longer than ${timeoutMs / 1000}s`
+            : `failed: ${said || `exit ${error.code ?? error.signal}`}`;
+      reject(new ProgramError(`${basename(file)} ${cause}`, error.code === "ENOENT"));
+    });
+    child.stdin?.end();
+  });

@@ -1,0 +1,53 @@
+import { ScanError } from "../errors.js";
+import { describeForest } from "../forest/describe.js";
+import type { Forest } from "../forest/forest.js";
+import { Origins } from "../forest/origins.js";
+import type { Report } from "../forest/report.js";
+import type { ScanRequest, Source } from "./source.js";
+
+export type Tick = { forest: Forest; report: Report; scanMs: number; error?: undefined } | { error: ScanError };
+
+export interface WatchRequest extends ScanRequest {
+  intervalMs?: number;
+  redact?: boolean;
+  signal?: AbortSignal;
+}
+
+export const DEFAULT_INTERVAL_MS = 1000;
+
+/** Scans once an interval. It scans only when asked for the next tick, so a slow consumer queues nothing. */
+export async function* watchTicks(source: Source, request: WatchRequest): AsyncGenerator<Tick> {
+  const { intervalMs = DEFAULT_INTERVAL_MS, redact, signal } = request;
+  const watched = await source.forWatching();
+  const origins = new Origins();
+  while (!signal?.aborted) {
+    const startedAt = performance.now();
+    let tick: Tick;
+    try {
+      const forest = await watched.scan(request);
+      tick = {
+        forest,
+        report: origins.annotate(describeForest(forest, redact)),
+        scanMs: performance.now() - startedAt,
+      };
+    } catch (error) {
+      if (!(error instanceof ScanError)) throw error;
+      tick = { error };
+    }
+    yield tick;
+    await pause(startedAt + intervalMs - performance.now(), signal);
+  }
+}
+
+/** Ends early, and quietly, when the signal is aborted. */
+function pause(milliseconds: number, signal: AbortSignal | undefined): Promise<void> {
+  return new Promise((resolve) => {
+    const wake = () => {
+      clearTimeout(timer);
+      signal?.removeEventListener("abort", wake);
+      resolve();
+    };
+    const timer = setTimeout(wake, signal?.aborted ? 0 : Math.max(0, milliseconds));
+    signal?.addEventListener("abort", wake);
+  });
+}
