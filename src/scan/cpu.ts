@@ -4,13 +4,20 @@ import type { Reader } from "./reader.js";
 import type { ProcessFacts } from "./snapshot.js";
 
 /** Sets `cpuPercent` from the CPU time that each process uses over the next `sampleMs`. */
-export async function sampleCpu(reader: Reader, processes: readonly ProcessFacts[], sampleMs: number): Promise<void> {
+export async function sampleCpu(
+  reader: Reader,
+  processes: readonly ProcessFacts[],
+  sampleMs: number,
+  listedAt: number,
+): Promise<void> {
   const pids = processes.map(({ pid }) => pid);
-  const startedAt = performance.now();
-  const before = byPid(await reader.probe(pids));
+  // Where a reading means starting a program, the listing itself is the first one.
+  const startedAt = reader.probesCheaply ? performance.now() : listedAt;
+  const before = byPid(reader.probesCheaply ? await reader.probe(pids) : processes);
   await sleep(Math.max(0, startedAt + sampleMs - performance.now()));
-  const seconds = (performance.now() - startedAt) / 1000;
+  const askedAt = performance.now();
   const after = byPid(await reader.probe(pids));
+  const seconds = ((reader.probesCheaply ? askedAt : performance.now()) - startedAt) / 1000;
   for (const facts of processes)
     facts.cpuPercent = percentBetween(before.get(facts.pid), after.get(facts.pid), seconds);
 }
@@ -35,6 +42,6 @@ function percentOf(cpuSeconds: number, seconds: number): number {
   return Math.round((cpuSeconds / seconds) * 1000) / 10;
 }
 
-function byPid(processes: ProcessFacts[]): Map<number, ProcessFacts> {
+function byPid(processes: readonly ProcessFacts[]): Map<number, ProcessFacts> {
   return new Map(processes.map((facts) => [facts.pid, facts]));
 }

@@ -25,7 +25,7 @@ export class EvidenceGatherer {
   /** What it takes to know agents from their namesakes, to see markers, and to find the projects' configs. */
   async forIdentification(table: Table, classifier: Classifier): Promise<ConfigSearch> {
     const namesakes = table.nodes.filter(({ command }) => command.dependsOnExecutable);
-    await this.read(namesakes, "exe");
+    await this.read(namesakes, "realExe");
     for (const node of namesakes) node.command = classifier.commandOf(node.facts);
 
     const harnesses = table.nodes.filter(({ command }) => command.match);
@@ -36,7 +36,7 @@ export class EvidenceGatherer {
     const inProjects = [...harnesses, ...detached.filter((node) => this.#mayBeStdioServer(node))];
     await this.read(inProjects, "cwd");
     return {
-      directories: [...new Set(inProjects.flatMap(({ facts }) => facts.cwd ?? []))],
+      directories: [...new Set([...inProjects.flatMap(({ facts }) => facts.cwd ?? []), ...ownDirectory()])],
       agents: harnesses.map(({ command, facts }) => ({
         id: idOf(facts),
         args: facts.argv ?? command.invocation.words,
@@ -141,6 +141,16 @@ function hangsOnPipes({ server }: ServerTree, { court }: Forest): boolean {
 
 function isUnsettledPipe(stream: Stream | undefined): stream is Stream {
   return stream?.kind === "pipe" && stream.peer === "unknown";
+}
+
+/** Where no other process's directory can be read, this is the only way to a project's configs. */
+function ownDirectory(): string[] {
+  try {
+    return [process.cwd()];
+  } catch {
+    // A clean-up job may run in a workspace that has been deleted.
+    return [];
+  }
 }
 
 function couldBeClient(node: Node | undefined, of: ProcessFacts): boolean {

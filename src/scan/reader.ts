@@ -1,7 +1,9 @@
 import type { Platform, ProcessFacts } from "./snapshot.js";
 
-/** Facts that cost too much to read for every process. A reader leaves out those that its system cannot give. */
-export type Detail = "user" | "exe" | "cwd" | "env" | "stdinKind" | "streams" | "service" | "ports" | "memory";
+/** Facts that cost too much to read for every process. A reader leaves out those that its system cannot give.
+ * `exe` is the path where that is cheap to have, and `realExe` is the executable itself at any cost. */
+export type Detail =
+  "user" | "exe" | "realExe" | "cwd" | "env" | "stdinKind" | "streams" | "service" | "ports" | "memory";
 
 /** One way to read a process table. */
 export interface Reader {
@@ -10,6 +12,8 @@ export interface Reader {
   readonly probesCheaply: boolean;
   /** Whether `inspect` can tell what a process's stdin is. */
   readonly readsStreams: boolean;
+  /** What it has found that it cannot read. */
+  readonly warnings?: Set<string>;
 
   /** The name of the account that agent-top runs as. Known once `list` has returned. */
   user(): string;

@@ -9,7 +9,8 @@ export interface ProgramOutput {
 export interface ProgramOptions {
   timeoutMs: number;
   env?: NodeJS.ProcessEnv;
-  /** `ps` and `lsof` exit 1 when a pid that they were asked about is gone. */
+  input?: string;
+  /** `lsof` exits 1 when a pid that it was asked about is gone. */
   allowExitOne?: boolean;
 }
 
@@ -25,11 +26,10 @@ export class ProgramError extends Error {
 
 export type RunProgram = (file: string, args: string[], options: ProgramOptions) => Promise<ProgramOutput>;
 
-export const DEFAULT_TIMEOUT_MS = 20_000;
 const MOST_OUTPUT_BYTES = 256 * 1024 * 1024;
 
 /** Runs a helper with no shell. It rejects with the cause if the helper is missing, slow or unsuccessful. */
-export const runProgram: RunProgram = (file, args, { timeoutMs, env, allowExitOne }) =>
+export const runProgram: RunProgram = (file, args, { timeoutMs, env, input, allowExitOne }) =>
   new Promise((resolve, reject) => {
     const options = {
       timeout: timeoutMs,
@@ -50,5 +50,5 @@ export const runProgram: RunProgram = (file, args, { timeoutMs, env, allowExitOn
             : `failed: ${said || `exit ${error.code ?? error.signal}`}`;
       reject(new ProgramError(`${basename(file)} ${cause}`, error.code === "ENOENT"));
     });
-    child.stdin?.end();
+    child.stdin?.on("error", () => {}).end(input);
   });

@@ -1,10 +1,9 @@
-import { catalogWith } from "../classify/catalog.js";
 import { Classifier } from "../classify/classifier.js";
 import { ConfiguredServers } from "../classify/configured.js";
 import { messageOf, ScanError } from "../errors.js";
 import { isAgent } from "../forest/agents.js";
 import { type Forest, growForest } from "../forest/forest.js";
-import { linkTable } from "../forest/table.js";
+import { isDetached, linkTable } from "../forest/table.js";
 import type { Settings } from "../settings/settings.js";
 import { type ConfigSearch, readClientConfigs } from "./configs/client-configs.js";
 import { lifetimeCpu, sampleCpu } from "./cpu.js";
@@ -16,7 +15,7 @@ import { foldersOf } from "./platform.js";
 import type { Reader } from "./reader.js";
 import { SessionReader } from "./sessions/reader.js";
 import type { Platform, Snapshot } from "./snapshot.js";
-import type { ScanRequest, Source } from "./source.js";
+import { EVERY_PROCESS, type ScanRequest, type Source } from "./source.js";
 
 export const DEFAULT_SAMPLE_MS = 200;
 
@@ -43,11 +42,11 @@ export class Scanner implements Source {
   }
 
   static async open(settings: Settings = {}): Promise<Scanner> {
-    return new Scanner(await openReader(catalogWith(settings.harnesses)), settings);
+    return new Scanner(await openReader(settings), settings);
   }
 
   async forWatching(): Promise<Source> {
-    const reader = await openReader(this.#classifier.harnesses);
+    const reader = await openReader(this.settings);
     // No reader is shown, so nothing can be signalled on the strength of these scans.
     const scanner = new Scanner(reader, this.settings, new ScanHistory());
     return {
@@ -72,7 +71,10 @@ export class Scanner implements Source {
     const { reader, settings } = this;
     const classifier = this.#classifier;
     const history = this.#history;
-    const rows = (history && reader.refresh?.(history.hot)) ?? (await reader.list());
+    const rows = history
+      ? (reader.refresh?.(history.hot) ?? history.carryOver(await reader.list()))
+      : await reader.list();
+    if (rows.length === 0) throw new ScanError("cannot read the process table: it came back empty");
     const listedAt = performance.now();
     const snapshot: Snapshot = {
       version: 1,
@@ -80,19 +82,20 @@ export class Scanner implements Source {
       takenAt: Date.now(),
       user: reader.user(),
       home: this.#folders.home,
-      observer: rows.find(({ pid }) => pid === process.pid),
+      observer: {
+        ...(rows.find(({ pid }) => pid === process.pid) ?? { pid: process.pid, ppid: process.ppid }),
+        name: "agent-top",
+        argv: undefined,
+        commandLine: undefined,
+      },
       processes: rows.filter(({ pid }) => pid !== process.pid),
     };
-    if (!snapshot.observer)
-      throw new ScanError("cannot read the process table: it does not even hold agent-top itself");
-    snapshot.observer.argv = snapshot.observer.commandLine = undefined;
 
     const table = linkTable(snapshot, classifier, history?.table);
     const search = await this.#evidence.forIdentification(table, classifier);
     const { servers, warnings, configured } = await (history?.configs(search, () => this.#readConfigs(search)) ??
       this.#readConfigs(search));
     snapshot.configuredServers = servers;
-    snapshot.warnings = warnings;
     await this.#evidence.forConfigMatching(table, configured);
 
     const options = { settings, allUsers, prepared: { classifier, table, configured } };
@@ -102,6 +105,7 @@ export class Scanner implements Source {
     const others = also?.nodes(table) ?? [];
     await this.#evidence.read(members, "user", "exe", "cwd", "memory");
     await this.#evidence.read(others, ...(also?.details ?? []));
+    if (also === EVERY_PROCESS) await this.#evidence.read(others.filter(isDetached), "service");
 
     await this.#sessions.read(members.filter(isAgent));
 
@@ -110,12 +114,13 @@ export class Scanner implements Source {
     const samples = sampleMs > 0 && !hasBaseline;
     // The first reading only starts the host's own sample.
     if (samples && !skipHost) await currentLoad();
-    if (samples) await sampleCpu(reader, measured, sampleMs);
+    if (samples) await sampleCpu(reader, measured, sampleMs, listedAt);
     else
       for (const facts of measured)
         facts.cpuPercent = history?.cpuPercentOf(facts, listedAt) ?? lifetimeCpu(facts, snapshot.takenAt);
     history?.remember(table, measured, listedAt);
     if (!skipHost) snapshot.host = await readHost(reader.platform, samples || hasBaseline ? "current" : "lifetime");
+    snapshot.warnings = [...warnings, ...(reader.warnings ?? [])];
     return growForest(snapshot, options);
   }
 

@@ -60,7 +60,6 @@ const processSchema = v.object({
   stdin: stream,
   stdout: stream,
   sessions: maybe(v.array(v.object({ id: v.string(), name: text, state: maybe(oneOf(AGENT_STATES, undefined)) }))),
-  windowTitle: text,
 });
 
 const snapshotSchema = v.object({

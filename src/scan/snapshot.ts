@@ -75,7 +75,6 @@ export interface ProcessFacts {
   stdin?: Stream;
   stdout?: Stream;
   sessions?: SessionRecord[];
-  windowTitle?: string;
 }
 
 export interface Stream {

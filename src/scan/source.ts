@@ -14,6 +14,8 @@ export interface ScanRequest {
   also?: { nodes: (table: Table) => Node[]; details: Detail[] };
 }
 
+export const EVERY_PROCESS: ScanRequest["also"] = { nodes: ({ nodes }) => nodes, details: ["user", "exe"] };
+
 /** Where a forest comes from: this machine, or a snapshot of one. */
 export interface Source {
   readonly settings: Settings;

@@ -1,12 +1,12 @@
 import { redactSnapshot } from "../redact/command.js";
 import type { Snapshot } from "./snapshot.js";
-import type { Source } from "./source.js";
+import { EVERY_PROCESS, type Source } from "./source.js";
 
 /** A snapshot that any command can replay, so it has owner, path and CPU use for every process. */
 export async function takeSnapshot(source: Source, sampleMs: number, redact: boolean): Promise<Snapshot> {
   const forest = await source.scan({
     sampleMs,
-    also: { nodes: ({ nodes }) => nodes, details: ["user", "exe", "service"] },
+    also: EVERY_PROCESS,
   });
   return redact ? redactSnapshot(forest) : forest.snapshot;
 }

@@ -4,6 +4,8 @@ import type { ConfiguredServer } from "../scan/snapshot.js";
 export const READER_NAMES = ["auto", "proc", "ps", "powershell"] as const;
 export type ReaderName = (typeof READER_NAMES)[number];
 
+export const DEFAULT_READER_TIMEOUT_MS = 30_000;
+
 /** What `config.toml` can say. */
 export interface Settings {
   harnesses?: CustomHarness[];

@@ -11,8 +11,8 @@ async function plant(box: Sandbox, script: string, victims?: number): Promise<nu
   return Number(await box.file("top"));
 }
 
-describe.each(["proc"])("with the %s reader", (reader) => {
-  const kill = (box: Sandbox, args: string) => box.json<KillResult>(`agent-top kill --json ${args}`);
+describe.each(["proc", "ps"])("with the %s reader", (reader) => {
+  const kill = (box: Sandbox, args: string) => box.json<KillResult>(`agent-top kill --reader ${reader} --json ${args}`);
 
   test.for<[string, string, number | undefined]>([
     ["a tree 100 deep", "nest() { if (($1)); then nest $(($1 - 1)) & wait; else named victim; fi; }; nest 100", 1],
@@ -108,7 +108,7 @@ describe.each(["proc"])("with the %s reader", (reader) => {
     await box.file("threads-ready");
     const [threaded, victim] = [await box.pid(/threads\.mjs/), await box.pid(/^victim/)];
     const { code, stdout } = await box.run(
-      `agent-top kill --json --tree 99999 1 $$ $(ls /proc/${threaded}/task | grep -vx ${threaded} | head -1) ${victim}`,
+      `agent-top kill --reader ${reader} --json --tree 99999 1 $$ $(ls /proc/${threaded}/task | grep -vx ${threaded} | head -1) ${victim}`,
     );
     const { killed, failed }: KillResult = JSON.parse(stdout);
     expect([code, killed, failed.map(({ reason }) => reason).sort()]).toEqual([

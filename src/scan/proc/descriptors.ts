@@ -29,6 +29,7 @@ export function isOpenFor(path: string, direction: typeof READS | typeof WRITES)
   return ((statOf(path, lstatSync)?.mode ?? 0) & direction) !== 0;
 }
 
+/** Of /proc/PID this is the effective uid, even where the files inside belong to root. */
 export function ownerOf(path: string): number | undefined {
   return statOf(path, statSync)?.uid;
 }

@@ -4,7 +4,6 @@ import type { ProcessFacts, Stream } from "../snapshot.js";
 import { type Descriptor, descriptorsOf, isOpenFor, ownerOf, READS, WRITES } from "./descriptors.js";
 import { listPids, readLink, readRecord } from "./files.js";
 import { parseStat } from "./stat.js";
-import { uidOf } from "./users.js";
 
 /** One end of a pipe, whose other end is being looked for. */
 interface PipeEnd extends Descriptor {
@@ -88,7 +87,7 @@ function strikeHeldBy(pid: number, ends: Map<string, PipeEnd[]>): boolean {
 /** Another user's process, one that hides its descriptors, or one outside this container could hold the other end. */
 function mayHaveUnseenHolder(end: PipeEnd, surroundings: Surroundings, hiding: Set<number>): boolean {
   const { facts, path, target } = end;
-  if (ownerOf(path) !== uidOf(facts.pid)) return true;
+  if (ownerOf(path) !== ownerOf(`/proc/${facts.pid}`)) return true;
   for (const pid of hiding) if (surroundings.couldBeClientOf(facts, pid) && isRunning(pid)) return true;
   // Climb to whoever made the pipe: the first ancestor that did not itself inherit it.
   const climbed = new Set<number>();

@@ -2,14 +2,13 @@ import { ScanError } from "../../errors.js";
 import { Accounts } from "../accounts.js";
 import type { Detail, Reader, ReaderOptions, Surroundings } from "../reader.js";
 import type { ProcessFacts } from "../snapshot.js";
-import { descriptorsOf } from "./descriptors.js";
+import { descriptorsOf, ownerOf } from "./descriptors.js";
 import { markerReader, readCgroup, readKernelUnits, readMemory, readStream } from "./details.js";
 import { listPids, readLink, readPathLink, readRecord } from "./files.js";
 import { checkParents, sweepPipes } from "./pipes.js";
 import { RollingTable } from "./rolling-table.js";
 import { SocketTables } from "./sockets.js";
 import { type KernelUnits, parseCommandLine, parseStat } from "./stat.js";
-import { uidOf } from "./users.js";
 
 /** Reads Linux's /proc. Every read is synchronous: these files are made in memory, and a thread pool only adds cost. */
 export class ProcReader implements Reader {
@@ -83,13 +82,16 @@ export class ProcReader implements Reader {
     const { pid } = facts;
     switch (detail) {
       case "user": {
-        const uid = uidOf(pid);
+        const uid = ownerOf(`/proc/${pid}`);
         facts.user = uid === undefined ? undefined : this.#accounts.nameOf(uid);
         break;
       }
       case "exe":
+      case "realExe":
+        facts.exe ??= facts.kernelThread ? undefined : readPathLink(`/proc/${pid}/exe`);
+        break;
       case "cwd":
-        facts[detail] = facts.kernelThread ? undefined : readPathLink(`/proc/${pid}/${detail}`);
+        facts.cwd = readPathLink(`/proc/${pid}/cwd`);
         break;
       case "env":
         facts.env = this.#readMarkers(pid);

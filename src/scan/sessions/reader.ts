@@ -1,4 +1,5 @@
 import type { Node } from "../../forest/table.js";
+import { redactText } from "../../redact/secrets.js";
 import type { Reader } from "../reader.js";
 import { claudeSessions, copilotSessions, qwenSessions } from "./by-pid.js";
 import { codexSessions } from "./codex.js";
@@ -29,6 +30,11 @@ export class SessionReader {
         const hasStartTicks = this.#reader.platform === "linux" && facts.startId !== undefined;
         facts.sessions = BY_PID[format](facts, { home: this.#home, files: this.#files, hasStartTicks });
       }
+      // A name may have been made from the first prompt.
+      facts.sessions &&= facts.sessions.map((session) => ({
+        ...session,
+        name: session.name && redactText(session.name),
+      }));
     }
     this.#files.endScan();
   }

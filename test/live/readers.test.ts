@@ -1,0 +1,113 @@
+import { describe, expect, type TestContext } from "vitest";
+import type { KillResult } from "../../src/kill/result.js";
+import type { ProcessFacts, Snapshot } from "../../src/scan/snapshot.js";
+import { needs, type Sandbox, test } from "../support/sandbox.js";
+
+describe("the ps reader", () => {
+  test("agrees with the /proc reader", async ({ box, skip }) => {
+    needs(skip, "lsof");
+    await box.detach(
+      "mkdir 'my äpp'; cd 'my äpp'; SERVERS='named mcp-files' claude & (exec -a 日本語 sleep 3600) & named stopped & sleep 0.1; kill -STOP $!",
+    );
+    await box.pids(/^(mcp-files|日本語|stopped)/, 3);
+    const { stdout } = await box.run(
+      "for reader in proc ps; do LC_ALL=de_DE.UTF-8 TZ=Asia/Tokyo agent-top snapshot --reader $reader; done",
+    );
+    const [proc, ps] = stdout
+      .trim()
+      .split("\n")
+      .map((line) => (JSON.parse(line) as Snapshot).processes.sort((a, b) => a.pid - b.pid));
+    const shared = ({ pid, ppid, pgid, name, user, tty, state, argv, commandLine, startedAt = 0 }: ProcessFacts) => ({
+      ...{ pid, ppid, pgid, name, user, tty, isStopped: state === "stopped" },
+      ...{ command: commandLine ?? argv?.join(" "), second: Math.floor(startedAt / 1000) },
+    });
+    expect(ps?.map(shared)).toEqual(proc?.map(shared));
+    expect((await box.json("agent-top --json --reader ps")).agents).toMatchObject([
+      { cwd: `${box.home}/my äpp`, servers: [{ name: "mcp-files" }] },
+    ]);
+  });
+
+  test("reads listening ports, and proves no orphan", async ({ box, skip }) => {
+    needs(skip, "ss");
+    await box.detach("true | (exec -a mcp-http node $FIXTURES/listener.mjs) & true | named mcp-leaked &");
+    const port = await box.file("port");
+    const { orphans, spared } = await box.json("agent-top --json --reader ps");
+    expect([orphans, spared.map(({ verdict }) => verdict)]).toEqual([[], ["unclear", "unclear"]]);
+    expect(JSON.stringify(spared)).toContain(`listens on port ${port}`);
+  });
+
+  test.for([
+    ["is missing", undefined, "ps is not installed"],
+    ["hangs", "exec /bin/sleep 60", "ps took longer than 0.3s"],
+    ["fails", "echo 'ps: no way' >&2; exit 1", "ps failed: ps: no way"],
+    ["prints nonsense", "echo hello", "unknown form"],
+    ["prints nothing", "true", "came back empty"],
+  ])("is exit 3 when ps %s", async ([, script, cause], { box }) => {
+    if (script) box.write({ "bin/ps": `#!/bin/sh\n${script}\n` });
+    const outcome = await box.run(
+      'chmod -f +x bin/ps; ln -s "$(command -v node)" bin; PATH=$HOME/bin agent-top --reader ps --reader-timeout 300ms',
+    );
+    expect(outcome).toEqual({ code: 3, stdout: "", stderr: expect.stringContaining(cause as string) });
+  });
+
+  test("a watch shows a failed scan and goes on", async ({ box }) => {
+    box.write({
+      "bin/ps": '#!/bin/sh\nmkdir failed 2>/dev/null && exit 9\nexec /bin/ps "$@"\n',
+      "config.toml": 'reader = "ps"',
+    });
+    const { code, stdout, stderr } = await box.run(
+      "chmod +x bin/ps; agent-top --watch --json --count 3 --interval 10ms --config config.toml",
+    );
+    expect([code, stdout.trim().split("\n").length, stderr]).toEqual([
+      0,
+      2,
+      expect.stringContaining("ps failed: exit 9"),
+    ]);
+  });
+});
+
+describe("the PowerShell reader, run by pwsh with a stand-in for CIM", () => {
+  async function command(box: Sandbox, skip: TestContext["skip"]): Promise<string> {
+    needs(skip, "pwsh");
+    await box.run("mkdir -p modules/CimCmdlets; cp $FIXTURES/CimCmdlets.psm1 modules/CimCmdlets");
+    return "PSModulePath=$HOME/modules POWERSHELL_TELEMETRY_OPTOUT=1 TZ=Asia/Tokyo agent-top --reader powershell";
+  }
+
+  test("reads the table, with owners, other scripts and a process that it cannot open", async ({ box, skip }) => {
+    const agentTop = await command(box, skip);
+    await box.detach(`node $FIXTURES/notes.mjs '日本語 "quoted"' &`);
+    const pid = await box.pid(/notes\.mjs/);
+    const { platform, user, processes } = await box.json<Snapshot>(`${agentTop} snapshot --sample 0`);
+    expect([platform, user]).toEqual(["win32", "BÜRO\\dev"]);
+    expect(processes.find((each) => each.pid === pid)).toMatchObject({
+      user,
+      commandLine: expect.stringContaining('日本語 "quoted"'),
+      startId: expect.stringMatching(/^2024\d{17}$/),
+      rssBytes: expect.any(Number),
+    });
+    expect(processes.find(({ name }) => name === "lsass.exe")).toEqual({ pid: 4_000_000, ppid: 0, name: "lsass.exe" });
+    expect(processes.filter(({ name }) => name.includes("pwsh"))).toEqual([]);
+  });
+
+  test("kills a tree outright, and says so", async ({ box, skip }) => {
+    const agentTop = await command(box, skip);
+    await box.detach("SERVERS='stubborn mcp-files' claude & named bystander &");
+    await box.pids(/^(mcp-files|bystander)/, 2);
+    const agent = await box.pid(/bin\/claude/);
+    expect(await box.json<KillResult>(`${agentTop} kill --json --dry-run 4000000`)).toMatchObject({
+      failed: [{ reason: "protected" }],
+    });
+    expect((await box.run(`${agentTop} kill --tree ${agent}`)).stdout).toMatch(
+      /^Terminated 2 processes.*no chance to clean up/,
+    );
+    expect(await box.find(/^(mcp-files|bystander)/)).toMatchObject([{ command: "bystander 3600" }]);
+  });
+
+  test("is exit 3 with the cause when CIM fails", async ({ box, skip }) => {
+    needs(skip, "pwsh");
+    expect(await box.run("agent-top --reader powershell")).toMatchObject({
+      code: 3,
+      stderr: expect.stringMatching(/pwsh failed: .*Get-CimInstance/),
+    });
+  });
+});
