@@ -1,5 +1,5 @@
 import { Argument, Option } from "commander";
-import { SORT_KEYS } from "../forest/view.js";
+import { APP_SORT_KEYS, SORT_KEYS } from "../forest/view.js";
 import {
   countOption,
   durationOption,
@@ -24,9 +24,13 @@ export interface CommandDefinition {
   details?: string;
   arguments?: Argument[];
   options: Option[];
+  /** What follows its first argument belongs to another program. */
+  passesOn?: boolean;
   /** Each command's code is loaded only when it runs. */
   load(): Promise<Action>;
 }
+
+export const SHELLS = ["bash", "zsh", "fish"] as const;
 
 export const LISTING: CommandDefinition = {
   name: "agent-top",
@@ -51,7 +55,7 @@ export const COMMANDS: CommandDefinition[] = [
     name: "explain",
     summary: "say what a process is taken for, and whether a reap would end it",
     arguments: [new Argument("<pid>", "a pid, or an id from --json")],
-    options: reportOptions(),
+    options: reportOptions({ showsCpu: false }),
     load: async () => (await import("./explain.js")).explainCommand,
   },
   {
@@ -63,6 +67,7 @@ export const COMMANDS: CommandDefinition[] = [
     options: [
       new Option("--tree", "also end all descendants; from an agent's runtime, start at its launcher"),
       textOption("--name <name>", "end all your processes with exactly this program name"),
+      textOption("--app <name>", "end all your processes in this group of `agent-top apps`"),
       new Option("--leftovers", "also end the jobs that the agent left in the background"),
       new Option("--signal <signal>", "send this first, instead of SIGTERM").conflicts("force"),
       new Option("--no-escalate", "never send SIGKILL").conflicts("force"),
@@ -89,6 +94,32 @@ export const COMMANDS: CommandDefinition[] = [
     load: async () => (await import("./reap.js")).reapCommand,
   },
   {
+    name: "ps",
+    summary: "list every process, oldest first, with the state of its parent",
+    options: [
+      listOption("--pid <pids>", "only these, such as 12,34; repeatable", ","),
+      textOption("--process <text>", "only those with this in their name or path, in any case"),
+      new Option("--parent <pid>", "only the children of this pid"),
+      new Option("--parentless", "only those whose parent is gone, and the adopted ones that are no service"),
+      new Option("--no-system", "leave out the operating system's own processes"),
+      new Option("--with-ancestry", "add each one's parent chain as context"),
+      countOption("--limit <n>", "show at most this many"),
+      ...reportOptions({ showsCpu: false }),
+    ],
+    load: async () => (await import("./ps.js")).psCommand,
+  },
+  {
+    name: "apps",
+    summary: "list processes grouped by application",
+    arguments: [new Argument("[query]", "part of an application's name, in any case")],
+    options: [
+      new Option("--sort <key>", "order the rows (default: memory)").choices(APP_SORT_KEYS),
+      new Option("--members", "list each process, with its window's title"),
+      ...reportOptions(),
+    ],
+    load: async () => (await import("./apps.js")).appsCommand,
+  },
+  {
     name: "focus",
     summary: "bring a process's tmux pane or window to the front",
     arguments: [new Argument("<pid>", "a pid, or an id from --json")],
@@ -100,5 +131,13 @@ export const COMMANDS: CommandDefinition[] = [
     summary: "print the raw input as JSON, for a bug report or --from",
     options: [jsonOption().hideHelp(), fromOption(), sampleOption(), redactOption(), ...machineOptions()],
     load: async () => (await import("./snapshot.js")).snapshotCommand,
+  },
+  {
+    name: "completion",
+    summary: "print a shell's completion script",
+    details: "For bash or zsh: source <(agent-top completion SHELL). For fish: agent-top completion fish | source.",
+    arguments: [new Argument("<shell>").choices(SHELLS)],
+    options: [],
+    load: async () => (await import("./completion.js")).completionCommand,
   },
 ];

@@ -1,11 +1,14 @@
 import { InvalidArgumentError, Option } from "commander";
 import { DURATION_HINT, parseDuration } from "../settings/duration.js";
+import { READER_NAMES, type ReaderName } from "../settings/settings.js";
 
 /** What the options below come to. */
 export interface CommonOptions {
   json?: boolean;
   from?: string;
   config?: string;
+  reader?: ReaderName;
+  readerTimeout?: number;
   sample?: number;
   redact: boolean;
 }
@@ -24,12 +27,16 @@ export const sampleOption = () =>
   ).helpGroup(SHARED);
 
 export function machineOptions(): Option[] {
-  return [new Option("--config <file>", "read this config instead of agent-top/config.toml").helpGroup(SHARED)];
+  return [
+    new Option("--config <file>", "read this config instead of agent-top/config.toml"),
+    new Option("--reader <reader>", "how to read the process table (default: auto)").choices(READER_NAMES),
+    durationOption("--reader-timeout <duration>", "how long ps or PowerShell may take (default: 30s)", 1),
+  ].map((option) => option.helpGroup(SHARED));
 }
 
 /** The options of every command that reports. */
-export function reportOptions(): Option[] {
-  return [jsonOption(), fromOption(), sampleOption(), redactOption(), ...machineOptions()];
+export function reportOptions({ showsCpu = true } = {}): Option[] {
+  return [jsonOption(), fromOption(), sampleOption().hideHelp(!showsCpu), redactOption(), ...machineOptions()];
 }
 
 /** The options of the commands that end processes. */

@@ -15,8 +15,13 @@ export async function openSource(options: CommonOptions): Promise<Source> {
   return snapshotSource(await readSnapshotFile(options.from), settings);
 }
 
-export async function openScanner({ config }: Pick<CommonOptions, "config">): Promise<Scanner> {
-  return Scanner.open(await loadSettings(config));
+export async function openScanner({ config, reader, readerTimeout }: CommonOptions): Promise<Scanner> {
+  const settings = await loadSettings(config);
+  return Scanner.open({
+    ...settings,
+    reader: reader ?? settings.reader,
+    readerTimeoutMs: readerTimeout ?? settings.readerTimeoutMs,
+  });
 }
 
 export function sampleOf({ sample }: CommonOptions): number {

@@ -1,8 +1,9 @@
 import { messageOf } from "../errors.js";
 import { ancestorsOf, type Node, type Table } from "../forest/table.js";
 import { lookUp, type TargetRef } from "../kill/target-ref.js";
-import { DEFAULT_TIMEOUT_MS, runProgram } from "../scan/run-program.js";
+import { runProgram } from "../scan/run-program.js";
 import type { Source } from "../scan/source.js";
+import { DEFAULT_READER_TIMEOUT_MS } from "../settings/settings.js";
 import type { Desktop, Run } from "./desktop.js";
 import { macDesktop } from "./macos.js";
 import { selectPane } from "./tmux.js";
@@ -62,7 +63,7 @@ export function desktopOf(source: Source): Desktop {
 
 function runnerFor({ settings }: Source): Run {
   return async (file, args) =>
-    (await runProgram(file, args, { timeoutMs: settings.readerTimeoutMs ?? DEFAULT_TIMEOUT_MS })).stdout;
+    (await runProgram(file, args, { timeoutMs: settings.readerTimeoutMs ?? DEFAULT_READER_TIMEOUT_MS })).stdout;
 }
 
 function lineageOf(node: Node | undefined): Node[] {

@@ -1,6 +1,7 @@
 import type { Report, TreeReport } from "./report.js";
 
 export const SORT_KEYS = ["age", "cpu", "memory", "processes", "pid", "name"] as const;
+export const APP_SORT_KEYS = ["cpu", "memory", "name"] as const;
 export type SortKey = (typeof SORT_KEYS)[number];
 
 export interface View {

@@ -1,5 +1,6 @@
 import { programName } from "../classify/paths.js";
 import { isAgent, launcherOf } from "../forest/agents.js";
+import { membersOfApp } from "../forest/apps.js";
 import type { Forest } from "../forest/forest.js";
 import { occupantOf } from "../forest/in-use.js";
 import { descend, type Node, type Table } from "../forest/table.js";
@@ -12,17 +13,19 @@ export interface KillRequest {
   refs?: TargetRef[];
   /** All of the user's processes with exactly this program name. */
   name?: string;
+  /** All of the user's processes in this application, as `apps` groups them. */
+  app?: string;
   tree?: boolean;
   /** Also the detached jobs of the agents that are ended. */
   leftovers?: boolean;
   allowProtected?: boolean;
-  /** Of what `name` matches, only these ids: the ones that the user was shown. */
+  /** Of what `name` and `app` match, only these ids: the ones that the user was shown. */
   only?: ReadonlySet<string>;
   redact?: boolean;
 }
 
 export function planKill(forest: Forest, request: KillRequest): Plan {
-  const { refs = [], name, tree = false, only } = request;
+  const { refs = [], name, app, tree = false, only } = request;
   const planner = new Planner(forest, {
     protectedOnes: request.allowProtected ? "end" : "fail",
     redact: request.redact ?? true,
@@ -33,13 +36,13 @@ export function planKill(forest: Forest, request: KillRequest): Plan {
     if (found.node) chosen.push(found.node);
     else planner.fail(ref.pid, found.reason, found.error);
   }
-  if (name !== undefined) {
-    const own = namedIn(forest.table, name).filter(
-      ({ facts }) => facts.user === forest.snapshot.user && (!only || only.has(idOf(facts))),
-    );
-    if (own.length === 0) planner.plan.warnings.push(`no process of yours is named ${name}`);
-    chosen.push(...own);
-  }
+  const chooseOwn = (nodes: Node[], description: string) => {
+    const own = nodes.filter(({ facts }) => facts.user === forest.snapshot.user && (!only || only.has(idOf(facts))));
+    if (own.length === 0) planner.plan.warnings.push(`no process of yours ${description}`);
+    for (const node of own) chosen.push(node);
+  };
+  if (name !== undefined) chooseOwn(namedIn(forest.table, name), `is named ${name}`);
+  if (app !== undefined) chooseOwn(membersOfApp(forest, app), `belongs to an application named ${app}`);
   planner.add(tree ? chosen.map(launcherOf) : chosen, tree);
 
   const agents = planner.plan.targets.flatMap(({ facts }) => forest.table.byPid.get(facts.pid) ?? []).filter(isAgent);
@@ -50,7 +53,8 @@ export function planKill(forest: Forest, request: KillRequest): Plan {
 }
 
 /** Every process that a request could reach, and whose owner and path the plan therefore needs. */
-export function reachOf({ refs = [], name, tree }: KillRequest, table: Table): Node[] {
+export function reachOf({ refs = [], name, app, tree }: KillRequest, table: Table): Node[] {
+  if (app !== undefined) return table.nodes;
   const chosen = [
     ...refs.flatMap(({ pid }) => table.byPid.get(pid) ?? []),
     ...(name === undefined ? [] : namedIn(table, name)),

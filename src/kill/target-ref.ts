@@ -22,6 +22,10 @@ export function parseTargetRef(text: string | number): TargetRef {
   return { pid: Number(digits), startId };
 }
 
+export function parsePid(text: string): number {
+  return parseTargetRef(text).pid;
+}
+
 export type Lookup = { node: Node } | { node?: undefined; reason: "not-found" | "identity-changed"; error: string };
 
 export function lookUp({ pid, startId }: TargetRef, table: Table): Lookup {

@@ -37,6 +37,11 @@ export class CommandRedactor {
     return this.#enabled ? redactText(facts.name) : facts.name;
   }
 
+  /** A terminal's title is often its command line, prompt and all. */
+  title(text: string): string {
+    return (this.#enabled ? this.#cutAfterHarness({ commandLine: redactText(text) }).commandLine : text) ?? "";
+  }
+
   /** One line, cut to a length that any consumer can hold. */
   line(node: Node): string {
     const { argv, commandLine } = this.fields(node);
@@ -88,7 +93,7 @@ export function redactSnapshot(forest: Forest): Snapshot {
       ...rest,
       env,
       name: redactText(facts.name),
-      windowTitle: facts.windowTitle && redactText(facts.windowTitle),
+
       ...(node && redactor.fields(node)),
     };
   });

@@ -16,7 +16,6 @@ export function percent(amount: number | null): string {
 export function age(seconds: number | null): string {
   if (seconds === null) return UNKNOWN;
   const [minutes, hours, days] = [Math.floor(seconds / 60), Math.floor(seconds / 3600), Math.floor(seconds / 86_400)];
-  const twoDigits = (value: number) => String(value).padStart(2, "0");
   if (days > 0) return `${days}d ${twoDigits(hours % 24)}h`;
   if (hours > 0) return `${hours}h ${twoDigits(minutes % 60)}m`;
   return minutes > 0 ? `${minutes}m` : `${Math.floor(seconds)}s`;
@@ -35,4 +34,16 @@ export function shortPath(path: string | null, home: string | undefined): string
 /** The local time of day. */
 export function clock(time: number): string {
   return new Date(time).toTimeString().slice(0, 8);
+}
+
+/** The local time if it was in the last day, else the date. */
+export function startTime(time: number | null, now: number): string {
+  if (time === null) return UNKNOWN;
+  const date = new Date(time);
+  if (now - time < 86_400_000) return `${twoDigits(date.getHours())}:${twoDigits(date.getMinutes())}`;
+  return `${date.getFullYear()}-${twoDigits(date.getMonth() + 1)}-${twoDigits(date.getDate())}`;
+}
+
+function twoDigits(value: number): string {
+  return String(value).padStart(2, "0");
 }

@@ -1,10 +1,11 @@
 import { CAN_UNSHARE } from "../support/namespace.js";
 import { kill } from "./kill.js";
 import { listing } from "./listing.js";
+import { ps } from "./ps.js";
 import { replay } from "./replay.js";
 import { endurance, watch } from "./watch.js";
 
-const BENCHMARKS = { listing, kill, watch, endurance, replay };
+const BENCHMARKS = { listing, kill, watch, endurance, replay, ps };
 
 if (!CAN_UNSHARE)
   throw new Error("the benchmarks need a PID namespace (Linux, with root or unprivileged user namespaces)");

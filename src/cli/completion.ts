@@ -1,0 +1,102 @@
+import { Option } from "commander";
+import { COMMANDS, type CommandDefinition, LISTING, type SHELLS } from "./commands.js";
+import { print } from "./output.js";
+
+const HELP = new Option("-h, --help", "show help");
+const NAMES = COMMANDS.map(({ name }) => name);
+
+const optionsOf = ({ options }: CommandDefinition) => [...options.filter(({ hidden }) => !hidden), HELP];
+const takesPath = ({ flags }: Option) => /<(?:file|dir|path)>/.test(flags);
+/** The words that may stand on their own after a command. */
+const wordsOf = (command: CommandDefinition) =>
+  command === LISTING ? NAMES : (command.arguments?.[0]?.argChoices ?? []);
+
+export async function completionCommand(shell: (typeof SHELLS)[number]): Promise<number> {
+  await print({ bash, zsh, fish }[shell]());
+  return 0;
+}
+
+function bash(): string {
+  const branch = (command: CommandDefinition) => {
+    const values = optionsOf(command)
+      .filter(({ required }) => required)
+      .map(
+        (option) =>
+          `        ${option.long}) ${takesPath(option) ? "compopt -o default 2>/dev/null; return" : `words="${option.argChoices?.join(" ") ?? ""}"`} ;;`,
+      );
+    const words = [...wordsOf(command), ...optionsOf(command).map(({ long }) => long)];
+    return [
+      `    ${command === LISTING ? "*" : command.name})`,
+      "      case $previous in",
+      ...values,
+      `        *) words="${words.join(" ")}" ;;`,
+      "      esac ;;",
+    ];
+  };
+  return `_agent_top() {
+  local word command words previous=\${COMP_WORDS[COMP_CWORD-1]}
+  COMPREPLY=()
+  for word in "\${COMP_WORDS[@]:1:COMP_CWORD-1}"; do
+    case $word in
+      --) compopt -o bashdefault -o default 2>/dev/null; return ;;
+      ${NAMES.join("|")}) [[ $command || $last == --reader ]] || command=$word ;;
+    esac
+    local last=$word
+  done
+  case $command in
+${[...COMMANDS, LISTING].flatMap(branch).join("\n")}
+  esac
+  COMPREPLY=($(compgen -W "$words" -- "\${COMP_WORDS[COMP_CWORD]}"))
+}
+complete -F _agent_top agent-top
+`;
+}
+
+function zsh(): string {
+  const quoted = (text: string) => `'${text.replaceAll("'", "'\\''")}'`;
+  const specs = (command: CommandDefinition) =>
+    optionsOf(command).map((option) => {
+      const value = takesPath(option) ? "_files" : option.argChoices ? `(${option.argChoices.join(" ")})` : " ";
+      return quoted(
+        `${option.long}[${option.description.replace(/[[\]:]/g, "\\$&")}]${option.required ? `:value:${value}` : ""}`,
+      );
+    });
+  const branch = (command: CommandDefinition) => {
+    const rest = command.passesOn ? "'*::command:_normal'" : `'*: :(${wordsOf(command).join(" ")})'`;
+    return `    ${command.name}) _arguments ${[...specs(command), rest].join(" \\\n      ")} ;;`;
+  };
+  return `#compdef agent-top
+_agent_top() {
+  local state line
+  local -a commands=(${COMMANDS.map(({ name, summary }) => quoted(`${name}:${summary}`)).join("\n    ")})
+  _arguments -C ${[...specs(LISTING), "'1: :->command'", "'*:: :->rest'"].join(" \\\n    ")}
+  [[ $state == command ]] && _describe command commands
+  [[ $state == rest ]] && case $line[1] in
+${COMMANDS.map(branch).join("\n")}
+  esac
+}
+if [[ $funcstack[1] == _agent-top ]]; then _agent_top "$@"; else compdef _agent_top agent-top; fi
+`;
+}
+
+function fish(): string {
+  const quoted = (text: string) => `'${text.replace(/['\\]/g, "\\$&")}'`;
+  const atStart = `not __fish_seen_subcommand_from ${NAMES.join(" ")}`;
+  const lines = [LISTING, ...COMMANDS].flatMap((command) => {
+    const start = `complete -c agent-top -n ${quoted(command === LISTING ? atStart : `__fish_seen_subcommand_from ${command.name}`)}`;
+    const words =
+      command === LISTING
+        ? COMMANDS.map(({ name, summary }) => `${start} -a ${name} -d ${quoted(summary)}`)
+        : wordsOf(command).map((word) => `${start} -a ${word}`);
+    const options = optionsOf(command).map((option) => {
+      const value = takesPath(option)
+        ? " -r -F"
+        : option.required
+          ? ` -x${option.argChoices ? ` -a ${quoted(option.argChoices.join(" "))}` : ""}`
+          : "";
+      return `${start} -l ${option.long?.slice(2)}${value} -d ${quoted(option.description)}`;
+    });
+    return [...words, ...options];
+  });
+  return `${["complete -c agent-top -f", ...lines].join("\n")}\n`;
+}

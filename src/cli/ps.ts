@@ -1,0 +1,22 @@
+import type { ProcessQuery } from "../forest/process-table.js";
+import { parsePid } from "../kill/target-ref.js";
+import { renderProcessTable } from "../render/process-table.js";
+import { processTableOf } from "../scan/queries.js";
+import type { CommonOptions } from "./options.js";
+import { print, printJson, stdoutStyle, warn } from "./output.js";
+import { openSource } from "./source.js";
+
+interface PsOptions extends CommonOptions, Omit<ProcessQuery, "pids" | "parent"> {
+  pid?: string[];
+  parent?: string;
+}
+
+export async function psCommand(options: PsOptions): Promise<number> {
+  const pids = options.pid?.map(parsePid);
+  // Pid 0 is nobody's own, but is the parent of the roots.
+  const parent = options.parent === undefined ? undefined : options.parent === "0" ? 0 : parsePid(options.parent);
+  const table = await processTableOf(await openSource(options), { ...options, pids, parent }, options.redact);
+  warn(table.warnings);
+  await (options.json ? printJson(table) : print(renderProcessTable(table, stdoutStyle())));
+  return 0;
+}
