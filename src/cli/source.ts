@@ -1,13 +1,13 @@
 import { DEFAULT_SAMPLE_MS, Scanner } from "../scan/scanner.js";
 import { type Source, snapshotSource } from "../scan/source.js";
 import { loadSettings } from "../settings/load.js";
-import { tuneForOneScan } from "./engine.js";
+import { tuneEngine } from "./engine.js";
 import type { CommonOptions } from "./options.js";
 
 export async function openSource(options: CommonOptions): Promise<Source> {
   if (options.from === undefined) {
     const scanner = await openScanner(options);
-    tuneForOneScan();
+    tuneEngine();
     return scanner;
   }
   const { readSnapshotFile } = await import("../scan/snapshot-file.js");

@@ -3,11 +3,13 @@ import { clock } from "../render/figures.js";
 import { printableJson } from "../render/text.js";
 import type { Source } from "../scan/source.js";
 import { type Tick, watchTicks } from "../scan/watch.js";
+import { tuneEngineForLongRun } from "./engine.js";
 import { type ListOptions, rendererFor } from "./list.js";
 import { print, stdoutStyle, tell, warn } from "./output.js";
 import { sampleOf } from "./source.js";
 
 export async function watch(source: Source, options: ListOptions): Promise<number> {
+  tuneEngineForLongRun();
   const stop = new AbortController();
   const request = {
     intervalMs: options.interval,

@@ -1,5 +1,5 @@
 import type { Colors, Style } from "./style.js";
-import { pad, printable, truncate, widthOf } from "./text.js";
+import { printable, truncate, widthOf } from "./text.js";
 
 export interface Column<Row> {
   header: string;
@@ -21,8 +21,8 @@ export interface FittedTable {
   aligns: ("left" | "right")[];
   /** The header, then the rows: safe, cut to their widths and coloured, but not padded. */
   cells: string[][];
-  /** The columns that each of those cells takes up. */
-  cellWidths: number[][];
+  /** The room that each cell's text takes up, by column and then by line. */
+  textWidths: number[][];
 }
 
 export const GAP = "  ";
@@ -31,11 +31,12 @@ export function fitColumns<Row>(columns: Column<Row>[], rows: readonly Row[], { 
   let measured = columns
     .map((column) => {
       const texts = [column.header, ...rows.map((row) => printable(column.cell(row)))];
+      const widths = texts.map(widthOf);
       const natural = Math.min(
         column.atMost ?? Number.POSITIVE_INFINITY,
-        texts.reduce((widest, text) => Math.max(widest, widthOf(text)), 0),
+        widths.reduce((a, b) => Math.max(a, b)),
       );
-      return { column, texts, width: natural, least: Math.min(natural, column.shrinkTo ?? natural) };
+      return { column, texts, widths, width: natural, least: Math.min(natural, column.shrinkTo ?? natural) };
     })
     .filter((each) => each.width > 0);
   const excess = (of: "width" | "least") =>
@@ -50,9 +51,14 @@ export function fitColumns<Row>(columns: Column<Row>[], rows: readonly Row[], { 
     if (slackest.width > slackest.least) slackest.width--;
   }
 
-  const plain = [undefined, ...rows].map((_, line) =>
-    measured.map(({ column, texts, width }) => truncate(texts[line] ?? "", width, column.cut)),
-  );
+  for (const { column, texts, widths, width } of measured) {
+    for (let line = 0; line < texts.length; line++) {
+      if ((widths[line] ?? 0) <= width) continue;
+      texts[line] = truncate(texts[line] ?? "", width, column.cut);
+      widths[line] = widthOf(texts[line] ?? "");
+    }
+  }
+  const plain = [undefined, ...rows].map((_, line) => measured.map(({ texts }) => texts[line] ?? ""));
   const paint = (text: string, line: number, index: number) => {
     const color = line === 0 ? colors.dim : measured[index]?.column.color?.(rows[line - 1] as Row, colors);
     return color && text ? color(text) : text;
@@ -63,17 +69,17 @@ export function fitColumns<Row>(columns: Column<Row>[], rows: readonly Row[], { 
     cells: colors.isColorSupported
       ? plain.map((texts, line) => texts.map((text, index) => paint(text, line, index)))
       : plain,
-    cellWidths: plain.map((texts) => texts.map(widthOf)),
+    textWidths: measured.map((each) => each.widths),
   };
 }
 
 /** One line a row, the header first. For long lists and for the live screen, where cli-table3 is too slow. */
 export function alignedLines<Row>(columns: Column<Row>[], rows: readonly Row[], style: Style): string[] {
-  const { widths, aligns, cells, cellWidths } = fitColumns(columns, rows, style);
+  const { widths, aligns, cells, textWidths } = fitColumns(columns, rows, style);
   return cells.map((texts, line) =>
     texts
       .map((text, index) => {
-        const padding = pad("", (widths[index] ?? 0) - (cellWidths[line]?.[index] ?? 0));
+        const padding = " ".repeat((widths[index] ?? 0) - (textWidths[index]?.[line] ?? 0));
         return aligns[index] === "right" ? padding + text : text + padding;
       })
       .join(GAP)

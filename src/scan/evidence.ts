@@ -95,6 +95,12 @@ export class EvidenceGatherer {
     }
   }
 
+  /** Has these details read again when they are next needed. */
+  forget(details: readonly Detail[]): void {
+    for (const detail of details) this.#done.delete(detail);
+    if (details.includes("streams")) this.#done.delete("pipes");
+  }
+
   #settlePipes(nodes: Node[], table: Table): void {
     const processes = this.#notYetDone("pipes", nodes);
     if (processes.length === 0) return;

@@ -1,46 +1,69 @@
 import type { ConfiguredServers } from "../classify/configured.js";
-import type { Table } from "../forest/table.js";
+import type { Forest } from "../forest/forest.js";
+import type { Node } from "../forest/table.js";
 import type { ConfigSearch, FoundConfigs } from "./configs/client-configs.js";
 import { percentBetween } from "./cpu.js";
 import { idOf } from "./identity.js";
-import type { ProcessFacts } from "./snapshot.js";
+import type { Detail, Reader } from "./reader.js";
+import type { Host, ProcessFacts } from "./snapshot.js";
 
 export interface IndexedConfigs extends FoundConfigs {
   configured: ConfiguredServers;
 }
 
-const STAYS_FRESH_MS = 30_000;
+/** A table, sorted into trees, with all the evidence that this took. */
+export interface Survey {
+  rows: ProcessFacts[];
+  forest: Forest;
+  agents: Node[];
+  /** The processes whose figures are shown, and so must be current. */
+  measured: ProcessFacts[];
+}
+
+const CONFIGS_STAY_FRESH_MS = 30_000;
+// A client can hang up, and a job can start to listen, with no sign of it in the process table.
+const SCANS_BETWEEN_CONNECTION_CHECKS = 10;
+const SCANS_BETWEEN_HOST_MEMORY_READS = 5;
+const SCANS_BETWEEN_FULL_CHECKS = 60;
 
 /** What one scan of a watch hands to the next. It holds one scan's worth, so it does not grow. */
 export class ScanHistory {
-  table: Table | undefined;
-  /** The processes whose figures are shown, and so must be current. */
-  hot: ReadonlySet<number> = new Set();
+  last: Survey | undefined;
+  #hot: ReadonlySet<number> = new Set();
   #cpu = new Map<number, Pick<ProcessFacts, "cpuSeconds" | "startId" | "startedAt">>();
   #listedAt = 0;
-  #detailsReadAt = performance.now();
+  #scans = 0;
+  #host: Host | undefined;
   #configs: { searched: Set<string>; readAt: number; found: IndexedConfigs } | undefined;
 
-  remember(table: Table, measured: readonly ProcessFacts[], listedAt: number): void {
-    this.table = table;
-    this.#cpu = new Map(
-      measured.map(({ pid, cpuSeconds, startId, startedAt }) => [pid, { cpuSeconds, startId, startedAt }]),
-    );
-    this.hot = new Set(this.#cpu.keys());
-    this.#listedAt = listedAt;
+  /** The table now. A row that has not changed is the same object as before, and so keeps its costly details. */
+  async rowsFrom(reader: Reader): Promise<ProcessFacts[]> {
+    return reader.refresh?.(this.#hot) ?? (await reader.list()).map((row) => this.#carriedOver(row));
   }
 
-  /** For a reader that can only list everything: keeps the costly details of the rows that have not changed. */
-  carryOver(rows: ProcessFacts[]): ProcessFacts[] {
-    if (performance.now() - this.#detailsReadAt > STAYS_FRESH_MS) {
-      this.#detailsReadAt = performance.now();
-      return rows;
-    }
-    return rows.map((row) => {
-      const old = this.table?.byPid.get(row.pid)?.facts;
-      const isSame = old && idOf(old) === idOf(row) && old.ppid === row.ppid && old.commandLine === row.commandLine;
-      return isSame ? Object.assign(old, row, { exe: old.exe }) : row;
-    });
+  /** The details that are too old for the scan that begins now. */
+  expiredDetails(): Detail[] {
+    this.#scans++;
+    if (this.#scans % SCANS_BETWEEN_FULL_CHECKS === 0) return ["streams", "ports", "memory", "cwd", "user", "service"];
+    return this.#scans % SCANS_BETWEEN_CONNECTION_CHECKS === 0 ? ["streams", "ports"] : [];
+  }
+
+  remember(survey: Survey, listedAt: number): void {
+    if (survey !== this.last) this.#hot = new Set(survey.measured.map(({ pid }) => pid));
+    this.#cpu = new Map(
+      survey.measured.map(({ pid, cpuSeconds, startId, startedAt }) => [pid, { cpuSeconds, startId, startedAt }]),
+    );
+    this.#listedAt = listedAt;
+    this.last = survey;
+  }
+
+  /** The host's last figures, while its memory need not be read again. */
+  get recentHost(): Host | undefined {
+    return this.#scans % SCANS_BETWEEN_HOST_MEMORY_READS === 0 ? undefined : this.#host;
+  }
+
+  rememberHost(host: Host | undefined): void {
+    this.#host = host;
   }
 
   /** CPU use since the last scan. */
@@ -52,9 +75,19 @@ export class ScanHistory {
   async configs(search: ConfigSearch, read: () => Promise<IndexedConfigs>): Promise<IndexedConfigs> {
     const wanted = [...search.directories, ...search.agents.map(({ id }) => id)];
     const last = this.#configs;
-    if (last && performance.now() - last.readAt < STAYS_FRESH_MS && wanted.every((each) => last.searched.has(each)))
+    if (
+      last &&
+      performance.now() - last.readAt < CONFIGS_STAY_FRESH_MS &&
+      wanted.every((each) => last.searched.has(each))
+    )
       return last.found;
     this.#configs = { searched: new Set(wanted), readAt: performance.now(), found: await read() };
     return this.#configs.found;
+  }
+
+  #carriedOver(row: ProcessFacts): ProcessFacts {
+    const old = this.last?.forest.table.byPid.get(row.pid)?.facts;
+    const isSame = old && idOf(old) === idOf(row) && old.ppid === row.ppid && old.commandLine === row.commandLine;
+    return isSame ? Object.assign(old, row, { exe: old.exe }) : row;
   }
 }

@@ -1,18 +1,18 @@
 import { availableParallelism, freemem, hostname, totalmem } from "node:os";
 import type { Host, Platform } from "./snapshot.js";
 
-/** CPU load is that since the last `current` reading, or the average since boot. */
-export async function readHost(platform: Platform, load: "current" | "lifetime"): Promise<Host> {
-  const [percent, memory] = await Promise.all([
-    load === "current" ? currentLoad() : lifetimeLoad(),
-    readMemory(platform),
-  ]);
+/** CPU load is that since the last `current` reading, or the average since boot. The rest is taken from `recent`. */
+export async function readHost(platform: Platform, load: "current" | "lifetime", recent?: Host): Promise<Host> {
+  const percent = await (load === "current" ? currentLoad() : lifetimeLoad());
+  const cpuPercent = Number.isFinite(percent) ? Math.round(percent * 10) / 10 : undefined;
+  if (recent) return { ...recent, cpuPercent };
+  const { total, available } = await readMemory(platform);
   return {
     name: hostname(),
     cores: availableParallelism(),
-    cpuPercent: Number.isFinite(percent) ? Math.round(percent * 10) / 10 : undefined,
-    memoryUsedBytes: memory.total - memory.available,
-    memoryTotalBytes: memory.total,
+    cpuPercent,
+    memoryUsedBytes: total - available,
+    memoryTotalBytes: total,
   };
 }
 

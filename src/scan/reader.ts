@@ -21,8 +21,12 @@ export interface Reader {
   /** The cheap facts of every process, read afresh. It includes this process, but not the programs it asked. */
   list(): Promise<ProcessFacts[]>;
 
-  /** Like `list`, for a caller that asks again and again: rows outside `hot` may be up to ten calls old. */
+  /** Like `list`, for a caller that asks again and again: rows outside `hot` may be up to ten calls old.
+   * It gives the same array again while nothing but figures has changed. */
   refresh?(hot: ReadonlySet<number>): ProcessFacts[];
+
+  /** Lets go of what `refresh` holds open. */
+  close?(): void;
 
   /** Identity, state and CPU time, as of now. A process that is gone is left out. */
   probe(pids: readonly number[]): Promise<ProcessFacts[]>;

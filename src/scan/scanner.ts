@@ -8,14 +8,14 @@ import type { Settings } from "../settings/settings.js";
 import { type ConfigSearch, readClientConfigs } from "./configs/client-configs.js";
 import { lifetimeCpu, sampleCpu } from "./cpu.js";
 import { EvidenceGatherer } from "./evidence.js";
-import { type IndexedConfigs, ScanHistory } from "./history.js";
+import { type IndexedConfigs, ScanHistory, type Survey } from "./history.js";
 import { currentLoad, readHost } from "./host.js";
 import { openReader } from "./open-reader.js";
 import { foldersOf } from "./platform.js";
 import type { Reader } from "./reader.js";
 import { SessionReader } from "./sessions/reader.js";
-import type { Platform, Snapshot } from "./snapshot.js";
-import { EVERY_PROCESS, type ScanRequest, type Source } from "./source.js";
+import type { Platform, ProcessFacts, Snapshot } from "./snapshot.js";
+import { EVERY_PROCESS, type ScanRequest, type Source, type Watched } from "./source.js";
 
 export const DEFAULT_SAMPLE_MS = 200;
 
@@ -45,16 +45,10 @@ export class Scanner implements Source {
     return new Scanner(await openReader(settings), settings);
   }
 
-  async forWatching(): Promise<Source> {
+  async forWatching(): Promise<Watched> {
     const reader = await openReader(this.settings);
-    // No reader is shown, so nothing can be signalled on the strength of these scans.
     const scanner = new Scanner(reader, this.settings, new ScanHistory());
-    return {
-      settings: this.settings,
-      platform: this.platform,
-      scan: (request) => scanner.scan(request),
-      forWatching: () => this.forWatching(),
-    };
+    return { scan: (request) => scanner.scan(request), close: () => reader.close?.() };
   }
 
   async scan(request: ScanRequest = {}): Promise<Forest> {
@@ -67,61 +61,73 @@ export class Scanner implements Source {
     }
   }
 
-  async #scan({ sampleMs = 0, allUsers, skipHost, also }: ScanRequest): Promise<Forest> {
-    const { reader, settings } = this;
-    const classifier = this.#classifier;
+  async #scan(request: ScanRequest): Promise<Forest> {
+    const { reader } = this;
     const history = this.#history;
-    const rows = history
-      ? (reader.refresh?.(history.hot) ?? history.carryOver(await reader.list()))
-      : await reader.list();
+    const { sampleMs = 0, skipHost } = request;
+    const rows = await (history?.rowsFrom(reader) ?? reader.list());
+    const [takenAt, listedAt] = [Date.now(), performance.now()];
     if (rows.length === 0) throw new ScanError("cannot read the process table: it came back empty");
-    const listedAt = performance.now();
+
+    const expired = history?.expiredDetails() ?? [];
+    this.#evidence.forget(expired);
+    const last = history?.last;
+    const survey = last?.rows === rows && expired.length === 0 ? last : await this.#survey(rows, takenAt, request);
+    if (survey === last) await this.#sessions.read(survey.agents);
+
+    const samples = sampleMs > 0 && !last;
+    // The first reading only starts the host's own sample.
+    if (samples && !skipHost) await currentLoad();
+    if (samples) await sampleCpu(reader, survey.measured, sampleMs, listedAt);
+    else
+      for (const facts of survey.measured)
+        facts.cpuPercent = history?.cpuPercentOf(facts, listedAt) ?? lifetimeCpu(facts, takenAt);
+    history?.remember(survey, listedAt);
+    const host = skipHost
+      ? undefined
+      : await readHost(reader.platform, samples || last ? "current" : "lifetime", history?.recentHost);
+    history?.rememberHost(host);
+    return { ...survey.forest, snapshot: { ...survey.forest.snapshot, takenAt, host } };
+  }
+
+  async #survey(rows: ProcessFacts[], takenAt: number, { allUsers, also }: ScanRequest): Promise<Survey> {
+    const { reader, settings } = this;
+    const [classifier, evidence] = [this.#classifier, this.#evidence];
+    const self = rows.find(({ pid }) => pid === process.pid) ?? { pid: process.pid, ppid: process.ppid };
     const snapshot: Snapshot = {
       version: 1,
       platform: reader.platform,
-      takenAt: Date.now(),
+      takenAt,
       user: reader.user(),
       home: this.#folders.home,
-      observer: {
-        ...(rows.find(({ pid }) => pid === process.pid) ?? { pid: process.pid, ppid: process.ppid }),
-        name: "agent-top",
-        argv: undefined,
-        commandLine: undefined,
-      },
-      processes: rows.filter(({ pid }) => pid !== process.pid),
+      observer: { ...self, name: "agent-top", argv: undefined, commandLine: undefined },
+      processes: rows.filter((facts) => facts !== self),
     };
-
-    const table = linkTable(snapshot, classifier, history?.table);
-    const search = await this.#evidence.forIdentification(table, classifier);
-    const { servers, warnings, configured } = await (history?.configs(search, () => this.#readConfigs(search)) ??
+    const table = linkTable(snapshot, classifier, this.#history?.last?.forest.table);
+    const search = await evidence.forIdentification(table, classifier);
+    const { servers, warnings, configured } = await (this.#history?.configs(search, () => this.#readConfigs(search)) ??
       this.#readConfigs(search));
-    snapshot.configuredServers = servers;
-    await this.#evidence.forConfigMatching(table, configured);
+    await evidence.forConfigMatching(table, configured);
 
     const options = { settings, allUsers, prepared: { classifier, table, configured } };
     const draft = growForest(snapshot, options);
-    await this.#evidence.forVerdicts(draft);
+    await evidence.forVerdicts(draft);
     const members = draft.trees.flatMap((tree) => tree.members);
     const others = also?.nodes(table) ?? [];
-    await this.#evidence.read(members, "user", "exe", "cwd", "memory");
-    await this.#evidence.read(others, ...(also?.details ?? []));
-    if (also === EVERY_PROCESS) await this.#evidence.read(others.filter(isDetached), "service");
+    await evidence.read(members, "user", "exe", "cwd", "memory");
+    await evidence.read(others, ...(also?.details ?? []));
+    if (also === EVERY_PROCESS) await evidence.read(others.filter(isDetached), "service");
+    const agents = members.filter(isAgent);
+    await this.#sessions.read(agents);
 
-    await this.#sessions.read(members.filter(isAgent));
-
-    const measured = [...new Set([...members, ...others])].map(({ facts }) => facts);
-    const hasBaseline = history?.table !== undefined;
-    const samples = sampleMs > 0 && !hasBaseline;
-    // The first reading only starts the host's own sample.
-    if (samples && !skipHost) await currentLoad();
-    if (samples) await sampleCpu(reader, measured, sampleMs, listedAt);
-    else
-      for (const facts of measured)
-        facts.cpuPercent = history?.cpuPercentOf(facts, listedAt) ?? lifetimeCpu(facts, snapshot.takenAt);
-    history?.remember(table, measured, listedAt);
-    if (!skipHost) snapshot.host = await readHost(reader.platform, samples || hasBaseline ? "current" : "lifetime");
+    snapshot.configuredServers = servers;
     snapshot.warnings = [...warnings, ...(reader.warnings ?? [])];
-    return growForest(snapshot, options);
+    return {
+      rows,
+      agents,
+      forest: growForest(snapshot, options),
+      measured: [...new Set([...members, ...others])].map(({ facts }) => facts),
+    };
   }
 
   async #readConfigs(search: ConfigSearch): Promise<IndexedConfigs> {

@@ -23,8 +23,13 @@ export interface Source {
   /** Absent for a snapshot, whose processes cannot be signalled. */
   readonly reader?: Reader;
   scan(request?: ScanRequest): Promise<Forest>;
-  /** A source for scanning again and again, which re-reads only what is likely to have changed. */
-  forWatching(): Promise<Source>;
+  /** For scanning again and again: it re-reads only what is likely to have changed. */
+  forWatching(): Promise<Watched>;
+}
+
+/** Its scans may be a little stale, so it has no reader, and nothing can be signalled on the strength of them. */
+export interface Watched extends Pick<Source, "scan"> {
+  close(): void;
 }
 
 export function snapshotSource(snapshot: Snapshot, settings: Settings): Source {
@@ -32,7 +37,7 @@ export function snapshotSource(snapshot: Snapshot, settings: Settings): Source {
     settings,
     platform: snapshot.platform,
     scan: async ({ allUsers } = {}) => growForest(snapshot, { settings, allUsers }),
-    forWatching: async () => source,
+    forWatching: async () => ({ scan: (request) => source.scan(request), close() {} }),
   };
   return source;
 }

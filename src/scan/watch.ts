@@ -20,22 +20,26 @@ export async function* watchTicks(source: Source, request: WatchRequest): AsyncG
   const { intervalMs = DEFAULT_INTERVAL_MS, redact, signal } = request;
   const watched = await source.forWatching();
   const origins = new Origins();
-  while (!signal?.aborted) {
-    const startedAt = performance.now();
-    let tick: Tick;
-    try {
-      const forest = await watched.scan(request);
-      tick = {
-        forest,
-        report: origins.annotate(describeForest(forest, redact)),
-        scanMs: performance.now() - startedAt,
-      };
-    } catch (error) {
-      if (!(error instanceof ScanError)) throw error;
-      tick = { error };
+  try {
+    while (!signal?.aborted) {
+      const startedAt = performance.now();
+      let tick: Tick;
+      try {
+        const forest = await watched.scan(request);
+        tick = {
+          forest,
+          report: origins.annotate(describeForest(forest, redact)),
+          scanMs: performance.now() - startedAt,
+        };
+      } catch (error) {
+        if (!(error instanceof ScanError)) throw error;
+        tick = { error };
+      }
+      yield tick;
+      await pause(startedAt + intervalMs - performance.now(), signal);
     }
-    yield tick;
-    await pause(startedAt + intervalMs - performance.now(), signal);
+  } finally {
+    watched.close();
   }
 }
 

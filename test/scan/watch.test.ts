@@ -8,31 +8,36 @@ import { INIT, snapshotOf } from "../support/table.js";
 
 function machineOf(size: number) {
   const processes = new Map<number, ProcessFacts>();
-  for (let pid = 1; pid <= size; pid++) processes.set(pid, { pid, ppid: 1, name: "idle", startId: "1", rssBytes: 100 });
-  const read = vi.fn((pid: number) => structuredClone(processes.get(pid)));
-  const table = new RollingTable(read, read);
-  const tick = (hot: number[] = []) =>
-    new Map(table.refresh([...processes.keys()], new Set(hot)).map((facts) => [facts.pid, facts]));
+  for (let pid = 1; pid <= size; pid++) processes.set(pid, { pid, ppid: 0, name: "idle", startId: "1", rssBytes: 100 });
+  const statText = vi.fn((pid: number) => JSON.stringify(processes.get(pid)));
+  const table = new RollingTable({
+    statText,
+    pids: () => [...processes.keys()],
+    lastPid: () => String(Math.max(...processes.keys())),
+    parse: (_, text) => JSON.parse(text),
+    argv: ({ pid }) => processes.get(pid)?.argv,
+  });
+  const tick = (hot: number[] = []) => new Map(table.refresh(new Set(hot)).map((facts) => [facts.pid, facts]));
   tick();
-  return { processes, read, tick };
+  return { processes, statText, tick };
 }
 
 test("a tick reads a tenth of the table, and every exec or reused pid shows within ten", () => {
-  const { processes, read, tick } = machineOf(100);
-  for (const facts of processes.values()) Object.assign(facts, facts.pid % 2 ? { name: "other" } : { startId: "2" });
-  read.mockClear();
-  const last = Array.from({ length: 10 }, () => tick()).at(-1);
-  expect(read).toHaveBeenCalledTimes(100);
-  expect(last).toEqual(processes);
+  const { processes, statText, tick } = machineOf(100);
+  statText.mockClear();
+  tick();
+  expect(statText).toHaveBeenCalledTimes(10);
+  for (const facts of processes.values()) Object.assign(facts, facts.pid % 2 ? { argv: ["other"] } : { startId: "2" });
+  expect(Array.from({ length: 10 }, () => tick()).at(-1)).toEqual(processes);
 });
 
-test("a new process, an exit and the children that it strands show in the next tick", () => {
+test("a new process, and the exit of a shown process's parent, show in the next tick", () => {
   const { processes, tick } = machineOf(1);
   processes.set(24, { pid: 24, ppid: 1, name: "parent" }).set(25, { pid: 25, ppid: 24, name: "child" });
   expect(tick().get(25)?.ppid).toBe(24);
   tick();
   processes.set(25, { pid: 25, ppid: 1, name: "child" }).delete(24);
-  expect(tick()).toEqual(processes);
+  expect(tick([25])).toEqual(processes);
 });
 
 test("the figures of a hot row are current, and its PSS follows its RSS", () => {

@@ -5,6 +5,7 @@ import type { ProcessFacts } from "../snapshot.js";
 import { descriptorsOf, ownerOf } from "./descriptors.js";
 import { markerReader, readCgroup, readKernelUnits, readMemory, readStream } from "./details.js";
 import { listPids, readLink, readPathLink, readRecord } from "./files.js";
+import { OpenStats } from "./open-stats.js";
 import { checkParents, sweepPipes } from "./pipes.js";
 import { RollingTable } from "./rolling-table.js";
 import { SocketTables } from "./sockets.js";
@@ -18,6 +19,7 @@ export class ProcReader implements Reader {
   readonly #accounts = new Accounts();
   readonly #units: KernelUnits;
   readonly #readMarkers: ReturnType<typeof markerReader>;
+  readonly #openStats = new OpenStats();
   #rolling: RollingTable | undefined;
 
   constructor(options: ReaderOptions) {
@@ -41,11 +43,19 @@ export class ProcReader implements Reader {
   }
 
   refresh(hot: ReadonlySet<number>): ProcessFacts[] {
-    this.#rolling ??= new RollingTable(
-      (pid) => this.#readStat(pid),
-      (pid) => this.#readRow(pid),
-    );
-    return this.#rolling.refresh(listPids(), hot);
+    this.#rolling ??= new RollingTable({
+      pids: listPids,
+      lastPid: () => readRecord("/proc/sys/kernel/ns_last_pid"),
+      statText: (pid) => this.#openStats.read(pid),
+      parse: (pid, text) => parseStat(pid, text, this.#units),
+      argv: readArgv,
+    });
+    this.#openStats.keepOpen(hot);
+    return this.#rolling.refresh(hot);
+  }
+
+  close(): void {
+    this.#openStats.keepOpen(new Set());
   }
 
   async probe(pids: readonly number[]): Promise<ProcessFacts[]> {
@@ -68,8 +78,7 @@ export class ProcReader implements Reader {
 
   #readRow(pid: number): ProcessFacts | undefined {
     const facts = this.#readStat(pid);
-    const text = facts && (facts.kernelThread ? "" : readRecord(`/proc/${pid}/cmdline`));
-    if (facts && text !== undefined) facts.argv = parseCommandLine(text);
+    if (facts) facts.argv = readArgv(facts);
     return facts;
   }
 
@@ -110,8 +119,13 @@ export class ProcReader implements Reader {
         facts.listens = sockets.portsOf(pid);
         break;
       case "memory":
-        facts.memoryBytes ??= readMemory(facts);
+        facts.memoryBytes = readMemory(facts);
         break;
     }
   }
+}
+
+function readArgv({ pid, kernelThread }: ProcessFacts): string[] | undefined {
+  const text = kernelThread ? "" : readRecord(`/proc/${pid}/cmdline`);
+  return text === undefined ? undefined : parseCommandLine(text);
 }

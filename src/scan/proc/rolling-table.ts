@@ -1,88 +1,112 @@
 import type { ProcessFacts, Stream } from "../snapshot.js";
 
-type Read = (pid: number) => ProcessFacts | undefined;
+/** The reads that a rolling table is made of. */
+export interface RowSource {
+  pids(): number[];
+  /** The pid that the kernel gave out last. While it stands still, no process has started. */
+  lastPid(): string | undefined;
+  statText(pid: number): string | undefined;
+  parse(pid: number, statText: string): ProcessFacts | undefined;
+  argv(facts: ProcessFacts): string[] | undefined;
+}
 
-/** Every row is read again once in this many ticks, which bounds how long an exec or a reused pid goes unseen. */
+interface Row {
+  facts: ProcessFacts;
+  statText: string;
+}
+
+/** Every row is checked once in this many ticks, which bounds how long an exec or a reused pid goes unseen. */
 const TICKS_PER_ROUND = 10;
-/** PSS takes a walk of the page tables, and a pipe sweep one of all descriptors, so they are redone less often. */
-const TICKS_PER_SLOW_ROUND = 60;
+const TICKS_BETWEEN_PIPE_SWEEPS = 60;
 
 /** A process table that is kept up to date for a fraction of the cost of reading it. */
 export class RollingTable {
   readonly sweptPipes = new Map<string, Stream["peer"]>();
-  readonly #readStat: Read;
-  readonly #readRow: Read;
-  #rows = new Map<number, ProcessFacts>();
+  readonly #source: RowSource;
+  readonly #rows = new Map<number, Row>();
+  #table: ProcessFacts[] = [];
   /** New in the last tick, and so perhaps caught between fork and exec. */
-  #young = new Set<number>();
+  #young: number[] = [];
+  #lastPid: string | undefined;
   #tick = 0;
 
-  constructor(readStat: Read, readRow: Read) {
-    this.#readStat = readStat;
-    this.#readRow = readRow;
+  constructor(source: RowSource) {
+    this.#source = source;
   }
 
-  /** A row that is read again is a new object, without the costly details of the old one. */
-  refresh(pids: number[], hot: ReadonlySet<number>): ProcessFacts[] {
-    if (++this.#tick % TICKS_PER_SLOW_ROUND === 0) this.sweptPipes.clear();
-    const stale = this.#unsettledBy(new Set(pids), hot);
-    const rows = new Map<number, ProcessFacts>();
-    this.#young = new Set();
-    for (const pid of pids) {
-      const old = this.#rows.get(pid);
-      if (!old && this.#tick > 1) this.#young.add(pid);
-      const isDue = !old || stale.has(pid) || (pid + this.#tick) % TICKS_PER_ROUND === 0;
-      const row = isDue ? this.#reread(pid, old) : old;
-      if (row) rows.set(pid, row);
+  /** Figures are updated in place. A process that changed in another way gets a new row, and the table a new array. */
+  refresh(hot: ReadonlySet<number>): ProcessFacts[] {
+    const turn = ++this.#tick % TICKS_PER_ROUND;
+    if (this.#tick % TICKS_BETWEEN_PIPE_SWEEPS === 0) this.sweptPipes.clear();
+    const changed = new Set<number>();
+    const check = (pid: number) => this.#isCurrent(pid) || changed.add(pid);
+    for (const pid of hot) check(pid);
+    for (const pid of this.#young) if (!hot.has(pid)) check(pid);
+    for (const { pid } of this.#table) if (pid % TICKS_PER_ROUND === turn && !hot.has(pid)) check(pid);
+    const born = this.#findBirthsAndExits(changed, turn === 0 || changed.size > 0);
+    this.#young = this.#tick > 1 ? born : [];
+    if (changed.size + born.length === 0) return this.#table;
+
+    // An exit changes the parents of its children, and closes the stdin of everything below them.
+    for (const { pid, ppid } of this.#table) if (changed.has(ppid)) changed.add(pid);
+    for (const pid of [...changed, ...born]) this.#read(pid);
+    this.#table = Array.from(this.#rows.values(), ({ facts }) => facts);
+    return this.#table;
+  }
+
+  #findBirthsAndExits(changed: Set<number>, always: boolean): number[] {
+    const lastPid = this.#source.lastPid();
+    // A process has its pid a moment before it shows in /proc, so the tick after a birth looks again.
+    const isQuiet = lastPid !== undefined && lastPid === this.#lastPid && this.#young.length === 0;
+    this.#lastPid = lastPid;
+    if (isQuiet && !always) return [];
+    const pids = this.#source.pids();
+    const born = pids.filter((pid) => !this.#rows.has(pid));
+    if (pids.length - born.length < this.#rows.size) {
+      const present = new Set(pids);
+      for (const { pid } of this.#table) if (!present.has(pid)) changed.add(pid);
     }
-    this.#rows = rows;
-    return [...rows.values()];
+    return born;
   }
 
-  /** Updates the figures of the hot rows, and gives the pids whose rows can no longer be trusted. */
-  #unsettledBy(present: ReadonlySet<number>, hot: ReadonlySet<number>): Set<number> {
-    const stale = new Set<number>();
-    for (const [pid, row] of this.#rows) {
-      // An exit changes the parents of its children, and closes the stdin of everything below them.
-      if (!present.has(pid) || stale.has(row.ppid) || (hot.has(pid) && !updateFigures(row, this.#readStat(pid))))
-        stale.add(pid);
+  /** Updates the figures of a row. False if more than those has changed. */
+  #isCurrent(pid: number): boolean {
+    const row = this.#rows.get(pid);
+    const statText = row && this.#source.statText(pid);
+    // No process can exec or set its title without leaving a trace in its stat line.
+    if (!row || statText === row.statText) return true;
+    const now = statText === undefined ? undefined : this.#source.parse(pid, statText);
+    const { facts } = row;
+    if (
+      !now ||
+      now.startId !== facts.startId ||
+      now.name !== facts.name ||
+      now.ppid !== facts.ppid ||
+      now.sid !== facts.sid
+    )
+      return false;
+    if (
+      (now.state === "zombie") !== (facts.state === "zombie") ||
+      this.#source.argv(now)?.join("\0") !== facts.argv?.join("\0")
+    )
+      return false;
+
+    // Memory that a process gains or frees is nearly all its own, so PSS moves as RSS does.
+    facts.memoryBytes &&= Math.max(0, facts.memoryBytes + (now.rssBytes ?? 0) - (facts.rssBytes ?? 0));
+    const { rssBytes, cpuSeconds, threads, state, foreground } = now;
+    Object.assign(facts, { rssBytes, cpuSeconds, threads, state, foreground });
+    row.statText = statText ?? "";
+    return true;
+  }
+
+  #read(pid: number): void {
+    const statText = this.#source.statText(pid);
+    const facts = statText === undefined ? undefined : this.#source.parse(pid, statText);
+    if (!facts || statText === undefined) {
+      this.#rows.delete(pid);
+      return;
     }
-    for (const pid of this.#young) stale.add(pid);
-    return stale;
+    facts.argv = this.#source.argv(facts);
+    this.#rows.set(pid, { facts, statText });
   }
-
-  #reread(pid: number, old: ProcessFacts | undefined): ProcessFacts | undefined {
-    const row = this.#readRow(pid);
-    const keepsMemory = (pid + this.#tick) % TICKS_PER_SLOW_ROUND !== 0 && !this.#young.has(pid);
-    if (row && old && keepsMemory && isSameProgram(old, row)) row.memoryBytes = estimateMemory(old, row);
-    return row;
-  }
-}
-
-function isSameProgram(old: ProcessFacts, now: ProcessFacts): boolean {
-  return now.startId === old.startId && now.name === old.name;
-}
-
-/** False if more than its figures has changed. */
-function updateFigures(row: ProcessFacts, now: ProcessFacts | undefined): boolean {
-  if (
-    !now ||
-    !isSameProgram(row, now) ||
-    now.ppid !== row.ppid ||
-    (now.state === "zombie") !== (row.state === "zombie")
-  )
-    return false;
-  row.memoryBytes = estimateMemory(row, now);
-  row.rssBytes = now.rssBytes;
-  row.cpuSeconds = now.cpuSeconds;
-  row.threads = now.threads;
-  row.state = now.state;
-  row.foreground = now.foreground;
-  return true;
-}
-
-/** Memory that a process gains or frees is nearly all its own, so PSS moves as RSS does. */
-function estimateMemory({ memoryBytes, rssBytes = 0 }: ProcessFacts, now: ProcessFacts): number | undefined {
-  const estimate = memoryBytes === undefined ? 0 : memoryBytes + (now.rssBytes ?? 0) - rssBytes;
-  return estimate > 0 ? estimate : undefined;
 }
