@@ -1,26 +1,38 @@
+import { execFileSync } from "node:child_process";
 import { chmodSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { build } from "esbuild";
 
 const { dependencies } = JSON.parse(readFileSync("package.json", "utf8"));
 const NEEDED_BY_EVERY_LISTING = ["commander", "jsonc-parser", "picocolors", "string-width"];
+const common = { bundle: true, outdir: "dist", platform: "node", target: "node20", logLevel: "warning" };
 
 rmSync("dist", { recursive: true, force: true });
 
 // One CommonJS file, because starting Node's ES module loader and finding a hundred small files would cost more than
 // scanning a thousand processes. Other packages stay outside, and are loaded when used.
 await build({
-  entryPoints: ["src/bin.ts"],
-  outdir: "dist",
-  bundle: true,
+  ...common,
+  entryPoints: ["src/bin.ts", "src/exit-helper.ts"],
   format: "cjs",
-  platform: "node",
-  target: "node20",
   supported: { "dynamic-import": false },
   mainFields: ["module", "main"],
   external: Object.keys(dependencies).filter((name) => !NEEDED_BY_EVERY_LISTING.includes(name)),
   minifyWhitespace: true,
   lineLimit: 160,
-  logLevel: "warning",
 });
 writeFileSync("dist/package.json", '{ "type": "commonjs" }\n');
 chmodSync("dist/bin.js", 0o755);
+
+// Split, so that importing the library loads no parser that it may never need.
+await build({
+  ...common,
+  entryPoints: ["src/index.ts"],
+  format: "esm",
+  splitting: true,
+  packages: "external",
+  outExtension: { ".js": ".mjs" },
+});
+const declarations =
+  "--noEmit false --declaration --emitDeclarationOnly --stripInternal --rootDir . --outDir dist/types";
+execFileSync(process.execPath, ["node_modules/typescript/bin/tsc", ...declarations.split(" ")], { stdio: "inherit" });
+writeFileSync("dist/types/package.json", '{ "type": "module" }\n');

@@ -16,3 +16,14 @@ export function messageOf(error: unknown): string {
 export function codeOf(error: unknown): string | undefined {
   return error instanceof Error && "code" in error ? String(error.code) : undefined;
 }
+
+/** A command was not started. */
+export class LaunchError extends Error {
+  override name = "LaunchError";
+  readonly reason: "refused" | "bad-cwd" | "not-found" | "not-executable";
+
+  constructor(reason: LaunchError["reason"], message: string) {
+    super(message);
+    this.reason = reason;
+  }
+}

@@ -59,7 +59,7 @@ export function pidIn(value: string | undefined): number | undefined {
   return digits === undefined ? undefined : Number(digits);
 }
 
-export function runTagsOf(env: Environment | undefined): string[] {
+export function runTagsOf(env: Partial<Environment> | undefined): string[] {
   return [...new Set(RUN_TAGS.flatMap((name) => env?.[name]?.split(",") ?? []))].filter(Boolean);
 }
 

@@ -94,6 +94,24 @@ export const COMMANDS: CommandDefinition[] = [
     load: async () => (await import("./reap.js")).reapCommand,
   },
   {
+    name: "run",
+    summary: "run a command, and leave nothing of it behind",
+    details:
+      "Exits with the command's code: 128 + a signal's number, 124 after a time-out, 126 or 127 if it cannot start.",
+    arguments: [new Argument("<command...>", "the program and its arguments, best after --")],
+    passesOn: true,
+    options: [
+      durationOption("--timeout <duration>", "end it after this long", 1),
+      durationOption("--grace <duration>", "wait this long before SIGKILL (default: 5s)"),
+      textOption("--cwd <dir>", "run it in this directory"),
+      listOption("--env <name=value>", "add a variable to its environment; repeatable"),
+      textOption("--report <file>", "write its duration, peaks, servers and leaks here, as JSON"),
+      new Option("--fail-on-leak", "exit 1 if it succeeded but left something behind"),
+      ...machineOptions(),
+    ],
+    load: async () => (await import("./run.js")).runCommand,
+  },
+  {
     name: "ps",
     summary: "list every process, oldest first, with the state of its parent",
     options: [

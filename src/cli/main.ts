@@ -35,7 +35,8 @@ export async function main(args: string[]): Promise<number> {
       outputError: (text) => tell(printable(text.replace(/^error: /, "").trim())),
     });
   define(program, LISTING);
-  for (const definition of COMMANDS) define(program.command(definition.name), definition);
+  for (const definition of COMMANDS)
+    define(program.command(definition.name).passThroughOptions(definition.passesOn === true), definition);
 
   try {
     await program.parseAsync(commandFirst(args), { from: "user" });

@@ -50,6 +50,7 @@ export interface Forest {
   snapshot: Snapshot;
   table: Table;
   classifier: Classifier;
+  owners: Owners;
   court: Court;
   trees: Tree[];
   places: ReadonlyMap<Node, Place>;
@@ -130,7 +131,7 @@ export function growForest(
       if (server) agentTree.servers.push({ server, client: inherited.agent });
       return server ? { ...inherited, server } : inherited;
     }
-    const leftover = identifyLeftover(node, table, owners, harnesses);
+    const leftover = identifyLeftover(node, owners, harnesses);
     return leftover ? plant({ type: "leftover", ...leftover, members: [] }) : inherited;
   }
 
@@ -142,7 +143,7 @@ export function growForest(
     places.set(node, place);
     if (!node.isObserver) place.tree.members.push(node);
   }
-  return { snapshot, table, classifier, court, trees, places };
+  return { snapshot, table, classifier, owners, court, trees, places };
 }
 
 /** Most processes: nothing about them could make them an agent, a server, a wrapper or a leftover. */

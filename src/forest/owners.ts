@@ -1,5 +1,5 @@
 import type { Harness } from "../classify/harness.js";
-import { agentPidOf, pidIn } from "../classify/markers.js";
+import { agentPidOf, pidIn, runTagsOf } from "../classify/markers.js";
 import { groupBy } from "../group-by.js";
 import { hasExited, oldestFirst, startedAfter } from "../scan/identity.js";
 import type { Node, Table } from "./table.js";
@@ -41,6 +41,14 @@ export class Owners {
     if (host) return { state: "alive", node: host };
     // A session id that no agent claims proves nothing: agents start new sessions and keep their old children.
     return { state: this.#byHarness.get(harness)?.some((each) => couldHaveStarted(each, node)) ? "unknown" : "gone" };
+  }
+
+  /** The supervisor of the runs that a process is tagged with, if any. A tag is `PID/nonce`. */
+  ofRun(node: Node): Owner | undefined {
+    const pids = runTagsOf(node.facts.env).map((tag) => pidIn(tag.split("/")[0]));
+    if (pids.length === 0) return undefined;
+    const supervisor = pids.map((pid) => this.#olderProcess(pid, node)).find(Boolean);
+    return supervisor ? { state: "alive", node: supervisor } : { state: pids.includes(undefined) ? "unknown" : "gone" };
   }
 
   /** A younger process with that pid cannot be the one that was named. */

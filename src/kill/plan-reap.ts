@@ -2,9 +2,10 @@ import { isWithin } from "../classify/paths.js";
 import { isAbandoned } from "../forest/agents.js";
 import { type AgentTree, type Forest, isOrphan, type LeftoverTree, type Tree } from "../forest/forest.js";
 import { occupantOf, spareListing } from "../forest/in-use.js";
-import type { Evidence, SparedVerdict } from "../forest/report.js";
+import { descend, type Node } from "../forest/table.js";
 import { idOf, oldestFirst } from "../scan/identity.js";
-import { type Plan, Planner } from "./plan.js";
+import { inUseAfterRun, isLeftByDeadRun } from "./dead-runs.js";
+import { type Plan, Planner, type Reprieve } from "./plan.js";
 import type { ReapResult } from "./result.js";
 
 export interface ReapRequest {
@@ -24,24 +25,30 @@ export interface ReapRequest {
 
 export type ReapPlan = Plan & Pick<ReapResult, "remaining">;
 
-type Reprieve = [SparedVerdict, Evidence];
-
 export function planReap(forest: Forest, request: ReapRequest = {}): ReapPlan {
   const planner = new Planner(forest, { protectedOnes: "spare", redact: request.redact ?? true });
-  const doomed: Tree[] = [];
-  for (const tree of forest.trees.toSorted((a, b) => oldestFirst(a.top.facts, b.top.facts))) {
-    if (isAskedFor(tree, request)) {
-      const reprieve = (tree.type === "leftover" ? inUse(tree) : undefined) ?? outOfScope(tree, request, planner);
+  const doomed = new Set<Node>();
+  const tops: Node[] = [];
+  // Leftovers come last, because a job whose agent goes in this reap has no owner left either.
+  const inOrder = forest.trees.toSorted(
+    (a, b) => Number(a.type === "leftover") - Number(b.type === "leftover") || oldestFirst(a.top.facts, b.top.facts),
+  );
+  for (const tree of inOrder) {
+    const isOfDeadRun = request.leftovers === true && isLeftByDeadRun(tree, forest);
+    if (isOfDeadRun || isAskedFor(tree, request)) {
+      const reprieve =
+        (isOfDeadRun ? inUseAfterRun(tree, forest) : tree.type === "leftover" ? inUse(tree, doomed) : undefined) ??
+        outOfScope(tree, request, planner);
       if (reprieve) planner.spare(tree.top, reprieve[0], [reprieve[1]]);
-      else doomed.push(tree);
+      else {
+        tops.push(tree.top);
+        for (const node of descend([tree.top])) if (!node.command.match?.isSharedDaemon) doomed.add(node);
+      }
     } else if (tree.type === "server" && tree.judgement.verdict !== "orphan") {
       planner.spare(tree.top, tree.judgement.verdict, tree.judgement.evidence);
     }
   }
-  planner.add(
-    doomed.map(({ top }) => top),
-    true,
-  );
+  planner.add(tops, true);
 
   // A server that a doomed job started goes with that job.
   const targets = new Set(planner.plan.targets.map(({ facts }) => facts.pid));
@@ -66,9 +73,9 @@ function isAskedFor(tree: Tree, request: ReapRequest): boolean {
   return isOrphan(tree) || (request.abandonedAgents === true && isAbandonedAgent(tree));
 }
 
-function inUse({ owner, top }: LeftoverTree): Reprieve | undefined {
-  if (owner.state === "alive")
-    return ["in-use", { code: "owner-alive", text: `its owner (pid ${owner.node?.facts.pid}) is alive` }];
+function inUse({ owner, top }: LeftoverTree, doomed: ReadonlySet<Node>): Reprieve | undefined {
+  if (owner.node && !doomed.has(owner.node))
+    return ["in-use", { code: "owner-alive", text: `its owner (pid ${owner.node.facts.pid}) is alive` }];
   if (owner.state === "unknown")
     return ["unclear", { code: "owner-unknown", text: "cannot tell whether its agent is gone" }];
   const occupant = occupantOf(top);

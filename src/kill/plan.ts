@@ -28,6 +28,9 @@ export interface Plan {
   rules: PlanRules;
 }
 
+/** Why a tree that was asked for is left alone. */
+export type Reprieve = [SparedVerdict, Evidence];
+
 export interface PlanRules {
   /** What becomes of a protected process inside a tree. */
   protectedOnes: "end" | "fail" | "spare";

@@ -19,7 +19,7 @@ export interface Reader {
   user(): string;
 
   /** The cheap facts of every process, read afresh. It includes this process, but not the programs it asked. */
-  list(): Promise<ProcessFacts[]>;
+  list(only?: readonly number[]): Promise<ProcessFacts[]>;
 
   /** Like `list`, for a caller that asks again and again: rows outside `hot` may be up to ten calls old.
    * It gives the same array again while nothing but figures has changed. */
@@ -28,8 +28,11 @@ export interface Reader {
   /** Lets go of what `refresh` holds open. */
   close?(): void;
 
-  /** Identity, state and CPU time, as of now. A process that is gone is left out. */
-  probe(pids: readonly number[]): Promise<ProcessFacts[]>;
+  /** Identity, state and CPU time, as of now. A process that is gone is left out. No pids means all. */
+  probe(pids?: readonly number[]): Promise<ProcessFacts[]>;
+
+  /** The processes that have started since the last call, for a reader that can tell this for less than a listing. */
+  readonly births?: { skip(): void; next(): ProcessFacts[] };
 
   /** Adds one detail to each of these rows. What cannot be read stays absent. */
   inspect(detail: Detail, processes: readonly ProcessFacts[]): Promise<void>;
@@ -53,4 +56,10 @@ export interface ReaderOptions {
   markers: string[];
   pidMarkers: string[];
   timeoutMs: number;
+}
+
+/** For a reader that can only read the whole table. */
+export function among(processes: ProcessFacts[], pids: readonly number[] | undefined): ProcessFacts[] {
+  const wanted = new Set(pids);
+  return pids ? processes.filter(({ pid }) => wanted.has(pid)) : processes;
 }

@@ -27,7 +27,6 @@ export class Scanner implements Source {
   readonly #classifier: Classifier;
   readonly #evidence: EvidenceGatherer;
   readonly #folders = foldersOf();
-
   readonly #sessions: SessionReader;
   readonly #history: ScanHistory | undefined;
 
@@ -65,9 +64,9 @@ export class Scanner implements Source {
     const { reader } = this;
     const history = this.#history;
     const { sampleMs = 0, skipHost } = request;
-    const rows = await (history?.rowsFrom(reader) ?? reader.list());
+    const rows = await (history?.rowsFrom(reader) ?? reader.list(request.among));
     const [takenAt, listedAt] = [Date.now(), performance.now()];
-    if (rows.length === 0) throw new ScanError("cannot read the process table: it came back empty");
+    if (rows.length === 0 && !request.among) throw new ScanError("cannot read the process table: it came back empty");
 
     const expired = history?.expiredDetails() ?? [];
     this.#evidence.forget(expired);

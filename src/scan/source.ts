@@ -8,6 +8,8 @@ export interface ScanRequest {
   /** How long to measure CPU use for. 0 gives each process's lifetime average. */
   sampleMs?: number;
   allUsers?: boolean;
+  /** Looks at these pids alone. Names come out right, but verdicts do not. */
+  among?: number[];
   /** Leaves out the host's figures. */
   skipHost?: boolean;
   /** Processes that the caller will show or act on, besides those in the report, and what it needs of them. */

@@ -3,9 +3,10 @@ import { kill } from "./kill.js";
 import { listing } from "./listing.js";
 import { ps } from "./ps.js";
 import { replay } from "./replay.js";
+import { run } from "./run.js";
 import { endurance, watch } from "./watch.js";
 
-const BENCHMARKS = { listing, kill, watch, endurance, replay, ps };
+const BENCHMARKS = { listing, kill, watch, endurance, replay, ps, run };
 
 if (!CAN_UNSHARE)
   throw new Error("the benchmarks need a PID namespace (Linux, with root or unprivileged user namespaces)");

@@ -33,7 +33,7 @@ export class Namespace {
     const bin = join(this.home, "bin");
     mkdirSync(bin);
     chmodSync(this.home, 0o777);
-    writeFileSync(join(bin, "agent-top"), `#!/bin/sh\nexec node ${quoted(BIN)} "$@"\n`, { mode: 0o755 });
+    writeFileSync(join(bin, "agent-top"), `#!/usr/bin/env bash\nexec node ${quoted(BIN)} "$@"\n`, { mode: 0o755 });
     // Stand-ins that are agents by name, and that start the commands which they are given as their servers.
     for (const name of ["claude", "codex", "client"])
       symlinkSync(join(this.#env.FIXTURES, "client.mjs"), join(bin, name));

@@ -1,5 +1,5 @@
 import { readPorts } from "../ports.js";
-import type { Detail, Reader, ReaderOptions } from "../reader.js";
+import { among, type Detail, type Reader, type ReaderOptions } from "../reader.js";
 import { runProgram } from "../run-program.js";
 import type { ProcessFacts } from "../snapshot.js";
 import { powerShellCommand } from "./command.js";
@@ -23,15 +23,14 @@ export class PowerShellReader implements Reader {
     return this.#user;
   }
 
-  async list(): Promise<ProcessFacts[]> {
+  async list(only?: readonly number[]): Promise<ProcessFacts[]> {
     const { user, processes } = parseTable(await this.#run(TABLE_SCRIPT));
     this.#user = user;
-    return processes;
+    return among(processes, only);
   }
 
-  async probe(pids: readonly number[]): Promise<ProcessFacts[]> {
-    const wanted = new Set(pids);
-    return (await this.list()).filter(({ pid }) => wanted.has(pid));
+  probe(pids?: readonly number[]): Promise<ProcessFacts[]> {
+    return this.list(pids);
   }
 
   async inspect(detail: Detail, processes: readonly ProcessFacts[]): Promise<void> {

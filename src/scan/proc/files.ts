@@ -45,6 +45,11 @@ export function listPids(): number[] {
   return readdirSync("/proc").map(Number).filter(Number.isInteger);
 }
 
+/** The pid that the kernel gave out last. While it stands still, no process has started. Some kernels do not say. */
+export function readLastPid(): string | undefined {
+  return readRecord("/proc/sys/kernel/ns_last_pid");
+}
+
 export function rethrowUnlessRoutine(error: unknown): undefined {
   if (!ROUTINE.has(codeOf(error) ?? "")) throw error;
 }

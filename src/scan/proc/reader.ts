@@ -2,9 +2,10 @@ import { ScanError } from "../../errors.js";
 import { Accounts } from "../accounts.js";
 import type { Detail, Reader, ReaderOptions, Surroundings } from "../reader.js";
 import type { ProcessFacts } from "../snapshot.js";
+import { Births } from "./births.js";
 import { descriptorsOf, ownerOf } from "./descriptors.js";
 import { markerReader, readCgroup, readKernelUnits, readMemory, readStream } from "./details.js";
-import { listPids, readLink, readPathLink, readRecord } from "./files.js";
+import { listPids, readLastPid, readLink, readPathLink, readRecord } from "./files.js";
 import { OpenStats } from "./open-stats.js";
 import { checkParents, sweepPipes } from "./pipes.js";
 import { RollingTable } from "./rolling-table.js";
@@ -16,6 +17,7 @@ export class ProcReader implements Reader {
   readonly platform = "linux";
   readonly probesCheaply = true;
   readonly readsStreams = true;
+  readonly births = new Births((pid) => this.#readStat(pid));
   readonly #accounts = new Accounts();
   readonly #units: KernelUnits;
   readonly #readMarkers: ReturnType<typeof markerReader>;
@@ -36,16 +38,14 @@ export class ProcReader implements Reader {
     return this.#accounts.ownName;
   }
 
-  async list(): Promise<ProcessFacts[]> {
-    return listPids()
-      .map((pid) => this.#readRow(pid))
-      .filter((facts) => facts !== undefined);
+  async list(only: readonly number[] = listPids()): Promise<ProcessFacts[]> {
+    return only.map((pid) => this.#readRow(pid)).filter((facts) => facts !== undefined);
   }
 
   refresh(hot: ReadonlySet<number>): ProcessFacts[] {
     this.#rolling ??= new RollingTable({
       pids: listPids,
-      lastPid: () => readRecord("/proc/sys/kernel/ns_last_pid"),
+      lastPid: readLastPid,
       statText: (pid) => this.#openStats.read(pid),
       parse: (pid, text) => parseStat(pid, text, this.#units),
       argv: readArgv,
@@ -58,7 +58,7 @@ export class ProcReader implements Reader {
     this.#openStats.keepOpen(new Set());
   }
 
-  async probe(pids: readonly number[]): Promise<ProcessFacts[]> {
+  async probe(pids: readonly number[] = listPids()): Promise<ProcessFacts[]> {
     return pids.flatMap((pid) => this.#readStat(pid) ?? []);
   }
 

@@ -3,7 +3,6 @@ import type { ProcessFacts, Stream } from "../snapshot.js";
 /** The reads that a rolling table is made of. */
 export interface RowSource {
   pids(): number[];
-  /** The pid that the kernel gave out last. While it stands still, no process has started. */
   lastPid(): string | undefined;
   statText(pid: number): string | undefined;
   parse(pid: number, statText: string): ProcessFacts | undefined;

@@ -1,6 +1,6 @@
 import { Accounts } from "../accounts.js";
 import { readPorts } from "../ports.js";
-import type { Detail, Reader, ReaderOptions } from "../reader.js";
+import { among, type Detail, type Reader, type ReaderOptions } from "../reader.js";
 import { ProgramError, type RunProgram, runProgram } from "../run-program.js";
 import type { Platform, ProcessFacts } from "../snapshot.js";
 import { addPrograms, COLUMNS, parseJobs, parseOpenFiles, parseTable } from "./parse.js";
@@ -25,15 +25,14 @@ export class PsReader implements Reader {
     return this.#accounts.ownName;
   }
 
-  async list(): Promise<ProcessFacts[]> {
+  async list(only?: readonly number[]): Promise<ProcessFacts[]> {
     const processes = await this.#table(COLUMNS);
     addPrograms(processes, (await this.#ps(["pid", "comm"])).stdout);
-    return processes;
+    return among(processes, only);
   }
 
-  async probe(pids: readonly number[]): Promise<ProcessFacts[]> {
-    const wanted = new Set(pids);
-    return (await this.#table(COLUMNS.slice(0, -1))).filter(({ pid }) => wanted.has(pid));
+  async probe(pids?: readonly number[]): Promise<ProcessFacts[]> {
+    return among(await this.#table(COLUMNS.slice(0, -1)), pids);
   }
 
   async inspect(detail: Detail, processes: readonly ProcessFacts[]): Promise<void> {

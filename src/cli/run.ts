@@ -1,0 +1,77 @@
+import { closeSync, openSync, writeFileSync } from "node:fs";
+import { InputError, LaunchError } from "../errors.js";
+import { sumOf } from "../forest/totals.js";
+import { groupBy } from "../group-by.js";
+import { bytes, count } from "../render/figures.js";
+import { printableJson } from "../render/text.js";
+import { causeOf } from "../scan/text-file.js";
+import { type RunReport, runAndCleanUp } from "../supervise/run.js";
+import { tuneEngine } from "./engine.js";
+import type { CommonOptions } from "./options.js";
+import { tell, warn } from "./output.js";
+import { openScanner } from "./source.js";
+
+interface RunOptions extends CommonOptions {
+  timeout?: number;
+  grace?: number;
+  cwd?: string;
+  env?: string[];
+  report?: string;
+  failOnLeak?: boolean;
+}
+
+const MOST_NAMES = 8;
+
+export async function runCommand([command = "", ...args]: string[], options: RunOptions): Promise<number> {
+  const env = Object.fromEntries((options.env ?? []).map(parseVariable));
+  if (options.report !== undefined) checkWritable(options.report);
+  const scanner = await openScanner(options);
+  tuneEngine();
+  try {
+    const request = {
+      cwd: options.cwd,
+      env,
+      timeoutMs: options.timeout,
+      graceMs: options.grace,
+      measure: options.report !== undefined,
+    };
+    const { report, cleanUp } = await runAndCleanUp(scanner, command, args, request);
+    warn(cleanUp.warnings);
+    summarise(report);
+    if (options.report !== undefined) writeFileSync(options.report, `${printableJson(report, 2)}\n`);
+    return report.exitCode || (report.failed.length > 0 || (options.failOnLeak && report.leaked.length > 0) ? 1 : 0);
+  } catch (error) {
+    if (!(error instanceof LaunchError)) throw error;
+    tell(error.message);
+    return error.reason === "not-found" ? 127 : error.reason === "bad-cwd" ? 2 : 126;
+  }
+}
+
+function parseVariable(assignment: string): [string, string] {
+  const equals = assignment.indexOf("=");
+  if (equals < 1) throw new InputError("--env takes NAME=value");
+  return [assignment.slice(0, equals), assignment.slice(equals + 1)];
+}
+
+/** Found out now, and not after a run of twenty minutes. */
+function checkWritable(path: string): void {
+  try {
+    closeSync(openSync(path, "a"));
+  } catch (error) {
+    throw new InputError(`cannot write the report ${path}: ${causeOf(error)}`);
+  }
+}
+
+function summarise({ program, endedBy, ended, failed, spared }: RunReport): void {
+  if (endedBy === "timeout") tell(`${program} ran out of time`);
+  if (ended.length > 0) {
+    const names = [...groupBy(ended, ({ server, harness, name }) => server ?? harness ?? name)].map(
+      ([name, { length }]) => (length > 1 ? `${name} ×${length}` : name),
+    );
+    const memory = sumOf(ended, ({ memoryBytes }) => memoryBytes);
+    const what = `${count(ended.length, "process")}${endedBy === "exit" ? ` that ${program} left behind` : ""}${memory === null ? "" : ` (${bytes(memory)})`}`;
+    tell(`ended ${what}: ${names.slice(0, MOST_NAMES).join(", ")}${names.length > MOST_NAMES ? ", …" : ""}`);
+  }
+  for (const { pid, name, evidence } of spared) tell(`spared ${name} (pid ${pid}): ${evidence[0]?.text}`);
+  for (const { pid, error } of failed) tell(`cannot end ${pid}: ${error}`);
+}

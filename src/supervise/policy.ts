@@ -1,0 +1,80 @@
+import { accessSync, constants, realpathSync, statSync } from "node:fs";
+import { basename, delimiter, isAbsolute, relative, resolve, sep } from "node:path";
+import { LaunchError } from "../errors.js";
+import { destructiveReason } from "./destructive.js";
+
+/** For a caller that starts commands on others' behalf. It guards against accidents, and is no sandbox. */
+export interface LaunchPolicy {
+  /** The working directory must be in one of these. Absent means anywhere. */
+  roots?: string[];
+  /** Absolute paths, or names to look up on this process's PATH. Absent means any program. */
+  programs?: string[];
+}
+
+export interface Launch {
+  command: string;
+  args?: string[];
+  cwd?: string;
+}
+
+/** Starts nothing. It throws a `LaunchError` for a refusal, and otherwise gives the paths that it checked, to be used. */
+export function checkLaunch(
+  { roots, programs }: LaunchPolicy,
+  { command, args = [], cwd = process.cwd() }: Launch,
+): Required<Launch> {
+  const directory = realDirectory(cwd);
+  if (roots && !roots.some((root) => contains(realPathOf(root), directory))) {
+    throw new LaunchError("refused", `the working directory ${cwd} is outside the allowed roots`);
+  }
+  const program = programs ? allowedProgram(programs, command, directory) : command;
+  const reason = destructiveReason([command, ...args], directory);
+  if (reason) throw new LaunchError("refused", `${command} is refused: ${reason}`);
+  return { command: program, args, cwd: directory };
+}
+
+export function realDirectory(path: string): string {
+  const real = realPathOf(path);
+  if (real === undefined || !statSync(real).isDirectory())
+    throw new LaunchError("bad-cwd", `the working directory ${path} does not exist, or is no directory`);
+  return real;
+}
+
+/** The listed path is what runs, so that neither a link nor a changed PATH can stand in for it. */
+function allowedProgram(programs: string[], command: string, cwd: string): string {
+  const wanted = basename(command) === command ? onPath(command) : resolve(cwd, command);
+  const listed = programs.map((program) => (basename(program) === program ? onPath(program) : resolve(program)));
+  const allowed = listed.find(
+    (path) => path && wanted && basename(path) === basename(wanted) && realPathOf(path) === realPathOf(wanted),
+  );
+  if (allowed) return allowed;
+  throw programs.includes(command)
+    ? new LaunchError("not-found", `${command}: command not found`)
+    : new LaunchError("refused", `${command} is not among the allowed programs`);
+}
+
+function onPath(name: string): string | undefined {
+  const folders = (process.env.PATH ?? "").split(delimiter).filter((folder) => isAbsolute(folder));
+  return folders.flatMap((folder) => [resolve(folder, name), resolve(folder, `${name}.exe`)]).find(isExecutable);
+}
+
+function isExecutable(path: string): boolean {
+  try {
+    accessSync(path, constants.X_OK);
+    return statSync(path).isFile();
+  } catch {
+    return false;
+  }
+}
+
+function contains(root: string | undefined, path: string): boolean {
+  const way = root === undefined ? ".." : relative(root, path);
+  return way.split(sep)[0] !== ".." && !isAbsolute(way);
+}
+
+function realPathOf(path: string): string | undefined {
+  try {
+    return realpathSync.native(path);
+  } catch {
+    return undefined;
+  }
+}

@@ -1,0 +1,112 @@
+import { constants } from "node:os";
+import { setTimeout as sleep } from "node:timers/promises";
+import { isatty } from "node:tty";
+import type { KillResult, KillTarget } from "../kill/result.js";
+import type { Scanner } from "../scan/scanner.js";
+import type { CommandResult, StartOptions } from "./handle.js";
+import { ProcessRegistry } from "./registry.js";
+import type { Run } from "./supervisor.js";
+import { Usage } from "./usage.js";
+
+export interface RunRequest extends Pick<StartOptions, "cwd" | "env" | "timeoutMs"> {
+  graceMs?: number;
+  /** Measure peaks and note servers, which a plain run does not pay for. */
+  measure?: boolean;
+}
+
+/** What `run --report` writes. */
+export interface RunReport extends Pick<KillResult, "failed" | "spared"> {
+  version: 1;
+  /** Without its arguments, which may hold a prompt. */
+  program: string;
+  endedBy: "exit" | "timeout" | "signal";
+  /** The command's code; 128 + a signal's number; or 124 after a time-out. */
+  exitCode: number;
+  startedAt: number;
+  durationMs: number;
+  peakProcesses: number;
+  peakMemoryBytes: number | null;
+  servers: string[];
+  /** What was still running after the command had ended by itself. */
+  leaked: KillTarget[];
+  /** All that agent-top ended, whatever the cause. */
+  ended: KillTarget[];
+}
+
+const SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP", "SIGQUIT"] as const;
+// A well-behaved server takes up to this long to notice that its client has gone. Until then it is no leak.
+const SETTLE_MS = 2000;
+
+/** Runs a command on this process's own stdio, and ends all that it started. */
+export async function runAndCleanUp(
+  scanner: Scanner,
+  command: string,
+  args: string[],
+  request: RunRequest,
+): Promise<{ report: RunReport; cleanUp: KillResult }> {
+  const { graceMs, measure, ...options } = request;
+  let fail: (error: unknown) => void = () => {};
+  const failed = new Promise<never>((_, reject) => {
+    fail = reject;
+  });
+  const registry = new ProcessRegistry({ graceMs, sweepIntervalMs: 0, onError: fail, scanner, isDedicated: true });
+
+  const interruption = new AbortController();
+  for (const signal of SIGNALS) {
+    process.on(signal, async () => {
+      if (!(await reachedCommandToo(signal, scanner))) interruption.abort(signal);
+    });
+  }
+  const { id } = await registry.start(command, args, { ...options, stdio: "inherit", signal: interruption.signal });
+  const run = registry.runs.get(id) as Run;
+  const usage = new Usage(scanner);
+  if (measure) run.onUpdate = (members) => usage.note(members);
+
+  const result = await Promise.race([run.handle.done, failed]);
+  if (result.state === "exited") await settle(run, Math.min(SETTLE_MS, graceMs ?? SETTLE_MS));
+  const cleanUp = await (run.handle.ending ?? run.handle.kill());
+  const ended = cleanUp.targets.filter(({ pid }) => cleanUp.killed.includes(pid));
+  const report: RunReport = {
+    version: 1,
+    program: command,
+    endedBy: result.state === "exited" ? "exit" : result.state === "timed-out" ? "timeout" : "signal",
+    exitCode: exitCodeOf(result, interruption.signal.reason),
+    startedAt: run.handle.startedAt,
+    durationMs: result.durationMs,
+    peakProcesses: Math.max(1, usage.peakProcesses, cleanUp.targets.length),
+    peakMemoryBytes: usage.peakMemoryBytes,
+    servers: [...new Set([...usage.servers, ...cleanUp.targets.flatMap(({ server }) => server ?? [])])].sort(),
+    leaked: result.state === "exited" ? cleanUp.targets : [],
+    ended,
+    failed: cleanUp.failed,
+    spared: cleanUp.spared,
+  };
+  return { report, cleanUp };
+}
+
+/** A terminal sends its keys' signals to its whole foreground group, and the command may well handle them and go on. */
+async function reachedCommandToo(signal: NodeJS.Signals, { reader }: Scanner): Promise<boolean> {
+  if (signal !== "SIGINT" && signal !== "SIGQUIT") return false;
+  if (reader.platform === "win32") return isatty(0);
+  const [self] = await reader.probe([process.pid]).catch(() => []);
+  return self?.foreground === true;
+}
+
+/** Waits for the processes that are about to exit because their stdin has closed. */
+async function settle(run: Run, limitMs: number): Promise<void> {
+  const { tracker, scanner } = run.supervisor;
+  const deadline = performance.now() + limitMs;
+  do {
+    await tracker.look(false);
+    const { members } = run.marks;
+    await scanner.reader.inspect("stdinKind", members);
+    if (members.every(({ stdin }) => stdin && stdin.kind !== "pipe" && stdin.kind !== "socket")) return;
+    await sleep(50);
+  } while (performance.now() < deadline);
+}
+
+function exitCodeOf({ state, exitCode, signal }: CommandResult, interruptedBy: string | undefined): number {
+  if (state === "timed-out") return 124;
+  const cause = state === "killed" ? interruptedBy : signal;
+  return cause ? 128 + constants.signals[cause as NodeJS.Signals] : (exitCode ?? 1);
+}

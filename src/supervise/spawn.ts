@@ -1,0 +1,50 @@
+import { type ChildProcess, spawn } from "node:child_process";
+import { once } from "node:events";
+import { RUN_TAGS, runTagsOf } from "../classify/markers.js";
+import { codeOf, LaunchError, messageOf } from "../errors.js";
+import type { Platform, ProcessFacts } from "../scan/snapshot.js";
+import type { StartOptions } from "./handle.js";
+
+export interface Spawning {
+  command: string;
+  args: string[];
+  cwd: string;
+  tag: string;
+  ownSession: boolean;
+}
+
+/** A session of its own is the best mark of a run, but a command that uses our terminal has to stay in that one's. */
+export function wantsOwnSession({ stdio }: StartOptions, self: ProcessFacts | undefined, platform: Platform): boolean {
+  return platform !== "win32" && !(stdio === "inherit" && self?.tty);
+}
+
+/** Returns without waiting, so that the caller can read the new process before the event loop has reaped it. */
+export function spawnTagged(
+  { command, args, cwd, tag, ownSession }: Spawning,
+  { env, stdio }: StartOptions,
+): ChildProcess {
+  // The tags of outer runs are kept, which is how they own the runs nested in them.
+  const tags = [...runTagsOf(process.env), tag].join(",");
+  try {
+    return spawn(command, args, {
+      cwd,
+      env: { ...process.env, ...env, ...Object.fromEntries(RUN_TAGS.map((name) => [name, tags])) },
+      stdio: stdio === "inherit" ? "inherit" : ["ignore", "pipe", "pipe"],
+      detached: ownSession,
+    });
+  } catch (error) {
+    throw launchErrorFor(command, error);
+  }
+}
+
+export async function failureOf(child: ChildProcess, command: string): Promise<LaunchError> {
+  return launchErrorFor(command, (await once(child, "error"))[0]);
+}
+
+function launchErrorFor(command: string, error: unknown): LaunchError {
+  if (codeOf(error) === "ENOENT") return new LaunchError("not-found", `${command}: command not found`);
+  return new LaunchError(
+    "not-executable",
+    `${command}: ${codeOf(error) === "EACCES" ? "permission denied" : messageOf(error)}`,
+  );
+}

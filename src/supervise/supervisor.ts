@@ -1,0 +1,98 @@
+import { InputError } from "../errors.js";
+import type { KillResult } from "../kill/result.js";
+import type { Scanner } from "../scan/scanner.js";
+import { endRuns } from "./end-runs.js";
+import { checkedDuration, type EndOptions, Handle, type StartOptions } from "./handle.js";
+import { checkLaunch, type LaunchPolicy, realDirectory } from "./policy.js";
+import { failureOf, spawnTagged, wantsOwnSession } from "./spawn.js";
+import { type Tracked, Tracker } from "./tracker.js";
+
+export interface Run extends Tracked {
+  handle: Handle;
+  supervisor: Supervisor;
+}
+
+export interface Supervision {
+  graceMs?: number;
+  bufferBytes: number;
+  policy?: LaunchPolicy;
+  onError(error: unknown): void;
+  /** This process exists only to run one command, so the rest of its process group is that command's. */
+  isDedicated?: boolean;
+}
+
+/** Starts commands, knows what belongs to each, and ends it. */
+export class Supervisor {
+  readonly scanner: Scanner;
+  readonly tracker: Tracker;
+  readonly supervision: Supervision;
+
+  constructor(scanner: Scanner, supervision: Supervision) {
+    this.scanner = scanner;
+    this.tracker = new Tracker(scanner.reader);
+    this.supervision = supervision;
+  }
+
+  async start(command: string, args: string[], options: StartOptions): Promise<Run> {
+    const { reader } = this.scanner;
+    const { policy, bufferBytes, onError, isDedicated } = this.supervision;
+    if (command === "") throw new InputError("the command is empty");
+    checkedDuration(options.timeoutMs ?? 0);
+    const launch = policy
+      ? checkLaunch(policy, { command, args, cwd: options.cwd })
+      : { command, args, cwd: realDirectory(options.cwd ?? ".") };
+    // Read first, so that a machine which cannot be scanned starts nothing.
+    const [self] = await reader.probe([process.pid]);
+    const ownSession = wantsOwnSession(options, self, reader.platform);
+    const tag = `${process.pid}/${Math.random().toString(36).slice(2, 12)}`;
+
+    return this.tracker.follow(async () => {
+      options.signal?.throwIfAborted();
+      const child = spawnTagged({ ...launch, tag, ownSession }, options);
+      if (child.pid === undefined) throw await failureOf(child, command);
+      const run: Run = {
+        supervisor: this,
+        handle: new Handle({
+          id: tag,
+          child,
+          launch,
+          options,
+          bufferBytes,
+          onError,
+          end: (manner) => this.end([run], manner),
+        }),
+        marks: { tag, notBefore: self?.startedAt ?? 0, members: [], groups: ownSession ? [child.pid] : [] },
+      };
+      if (isDedicated && !ownSession && self?.pgid === process.pid) run.marks.sharedGroup = process.pid;
+      // A command that is over at once may be gone by now.
+      run.marks.members = await reader.probe([child.pid]).then(
+        (rows) => rows.filter(({ ppid }) => ppid === process.pid),
+        () => [],
+      );
+      run.marks.notBefore = run.marks.members[0]?.startedAt ?? run.marks.notBefore;
+      return run;
+    });
+  }
+
+  async end(runs: readonly Run[], { force, graceMs = this.supervision.graceMs }: EndOptions = {}): Promise<KillResult> {
+    const pass = async () => {
+      await this.tracker.look(true);
+      return endRuns(
+        this.scanner,
+        runs.map(({ marks }) => marks),
+        { force, graceMs },
+      );
+    };
+    const result = await pass();
+    if (result.killed.length === 0) return result;
+    // A handler may have detached something in its last moments, which only its tag gives away.
+    const late = await pass();
+    const isNew = ({ pid }: { pid: number }) => !result.targets.some((target) => target.pid === pid);
+    return {
+      ...late,
+      targets: [...result.targets, ...late.targets.filter(isNew)],
+      killed: [...result.killed, ...late.killed],
+      forced: [...result.forced, ...late.forced],
+    };
+  }
+}

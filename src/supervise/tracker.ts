@@ -1,0 +1,92 @@
+import type { Reader } from "../scan/reader.js";
+import type { ProcessFacts } from "../scan/snapshot.js";
+import { type RunMarks, updateMarks } from "./membership.js";
+
+export interface Tracked {
+  marks: RunMarks;
+  /** Nothing of it is left, and it is no longer followed. */
+  isOver?: boolean;
+  onUpdate?: (members: ProcessFacts[]) => Promise<void>;
+}
+
+const FIRST_PAUSE_MS = 25;
+const STEADY_PAUSE_MS = 500;
+// A slow reader is asked less often, so that looking takes a small share of the time.
+const PAUSE_PER_POLL_TIME = 20;
+
+/** Follows the processes of any number of runs, with one look at the machine for all of them. */
+export class Tracker {
+  readonly #reader: Reader;
+  readonly #runs = new Set<Tracked>();
+  #timer: NodeJS.Timeout | undefined;
+  #pauseMs = FIRST_PAUSE_MS;
+  #lastLook: Promise<unknown> = Promise.resolve();
+
+  constructor(reader: Reader) {
+    this.#reader = reader;
+  }
+
+  /** Spawns between two looks, so that no look takes note of the new process before its run is known. */
+  follow<Run extends Tracked>(spawnRun: () => Promise<Run>): Promise<Run> {
+    return this.#inTurn(async () => {
+      if (this.#runs.size === 0) this.#reader.births?.skip();
+      const run = await spawnRun();
+      this.#runs.add(run);
+      // Wrappers and daemons detach in their first moments, so the first looks come quickly.
+      this.#schedule(FIRST_PAUSE_MS);
+      return run;
+    });
+  }
+
+  forget(run: Tracked): void {
+    run.isOver = true;
+    this.#runs.delete(run);
+    if (this.#runs.size === 0) clearTimeout(this.#timer);
+  }
+
+  /** Brings every run up to date. A `thorough` look also finds a process that took the pid of one that was known. */
+  look(thorough: boolean): Promise<void> {
+    return this.#inTurn(async () => {
+      const runs = [...this.#runs];
+      if (runs.length === 0) return;
+      const rows = await readRows(
+        this.#reader,
+        runs.map(({ marks }) => marks),
+        thorough,
+      );
+      for (const run of runs) {
+        run.marks = updateMarks(run.marks, rows);
+        await run.onUpdate?.(run.marks.members);
+      }
+    });
+  }
+
+  #schedule(pauseMs: number): void {
+    clearTimeout(this.#timer);
+    this.#pauseMs = pauseMs;
+    this.#timer = setTimeout(async () => {
+      const startedAt = performance.now();
+      // A failed look costs only precision. The last one, before a kill, does report its failure.
+      await this.look(false).catch(() => {});
+      const affordable = this.#reader.probesCheaply ? 0 : (performance.now() - startedAt) * PAUSE_PER_POLL_TIME;
+      if (this.#runs.size > 0) this.#schedule(Math.max(affordable, Math.min(STEADY_PAUSE_MS, this.#pauseMs * 1.5)));
+    }, pauseMs).unref();
+  }
+
+  #inTurn<Result>(work: () => Promise<Result>): Promise<Result> {
+    const result = this.#lastLook.then(work);
+    this.#lastLook = result.catch(() => {});
+    return result;
+  }
+}
+
+/** Fresh rows of these runs' members, and of whatever could have joined them. */
+export async function readRows(reader: Reader, runs: RunMarks[], thorough: boolean): Promise<ProcessFacts[]> {
+  const known = new Set(runs.flatMap(({ members }) => members.map(({ pid }) => pid)));
+  const births = thorough ? undefined : reader.births?.next();
+  const rows = births ? [...births, ...(await reader.probe([...known]))] : await reader.probe();
+  const notBefore = Math.min(...runs.map((marks) => marks.notBefore));
+  const recent = rows.filter(({ pid, startedAt = -1 }) => startedAt >= notBefore && pid !== process.pid);
+  await reader.inspect("env", thorough ? recent : recent.filter(({ pid }) => !known.has(pid)));
+  return recent;
+}

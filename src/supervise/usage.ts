@@ -1,0 +1,39 @@
+import { memoryOf, sumOf } from "../forest/totals.js";
+import { idOf } from "../scan/identity.js";
+import type { Scanner } from "../scan/scanner.js";
+import type { ProcessFacts } from "../scan/snapshot.js";
+
+const MEASURE_EVERY_MS = 2000;
+
+/** The most that a run used at any look, and the MCP servers that it ran. */
+export class Usage {
+  peakProcesses = 0;
+  peakMemoryBytes: number | null = null;
+  readonly servers = new Set<string>();
+  readonly #scanner: Scanner;
+  readonly #startedAt = performance.now();
+  #measuredAt = 0;
+  #lastSeen = "";
+
+  constructor(scanner: Scanner) {
+    this.#scanner = scanner;
+  }
+
+  async note(members: ProcessFacts[]): Promise<void> {
+    this.peakProcesses = Math.max(this.peakProcesses, members.length);
+    // PSS and server names cost more than a look, so a long run is measured less often.
+    const now = performance.now();
+    if (members.length === 0 || now - this.#measuredAt < Math.min(MEASURE_EVERY_MS, (now - this.#startedAt) / 4))
+      return;
+    this.#measuredAt = now;
+    await this.#scanner.reader.inspect("memory", members);
+    const memory = sumOf(members, memoryOf);
+    if (memory !== null) this.peakMemoryBytes = Math.max(this.peakMemoryBytes ?? 0, memory);
+
+    const seen = members.map((facts) => `${idOf(facts)} ${facts.name}`).join();
+    if (seen === this.#lastSeen) return;
+    this.#lastSeen = seen;
+    const { places } = await this.#scanner.scan({ skipHost: true, among: members.map(({ pid }) => pid) });
+    for (const { server } of places.values()) if (server) this.servers.add(server.name);
+  }
+}
