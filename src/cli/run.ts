@@ -3,7 +3,7 @@ import { InputError, LaunchError } from "../errors.js";
 import { sumOf } from "../forest/totals.js";
 import { groupBy } from "../group-by.js";
 import { bytes, count } from "../render/figures.js";
-import { printableJson } from "../render/text.js";
+import { printableJson, truncate } from "../render/text.js";
 import { causeOf } from "../scan/text-file.js";
 import { type RunReport, runAndCleanUp } from "../supervise/run.js";
 import { tuneEngine } from "./engine.js";
@@ -21,6 +21,7 @@ interface RunOptions extends CommonOptions {
 }
 
 const MOST_NAMES = 8;
+const NAME_WIDTH = 30;
 
 export async function runCommand([command = "", ...args]: string[], options: RunOptions): Promise<number> {
   const env = Object.fromEntries((options.env ?? []).map(parseVariable));
@@ -65,9 +66,9 @@ function checkWritable(path: string): void {
 function summarise({ program, endedBy, ended, failed, spared }: RunReport): void {
   if (endedBy === "timeout") tell(`${program} ran out of time`);
   if (ended.length > 0) {
-    const names = [...groupBy(ended, ({ server, harness, name }) => server ?? harness ?? name)].map(
-      ([name, { length }]) => (length > 1 ? `${name} ×${length}` : name),
-    );
+    const names = [
+      ...groupBy(ended, ({ server, harness, command }) => server ?? harness ?? truncate(command, NAME_WIDTH)),
+    ].map(([name, { length }]) => (length > 1 ? `${name} ×${length}` : name));
     const memory = sumOf(ended, ({ memoryBytes }) => memoryBytes);
     const what = `${count(ended.length, "process")}${endedBy === "exit" ? ` that ${program} left behind` : ""}${memory === null ? "" : ` (${bytes(memory)})`}`;
     tell(`ended ${what}: ${names.slice(0, MOST_NAMES).join(", ")}${names.length > MOST_NAMES ? ", …" : ""}`);

@@ -75,7 +75,7 @@ export async function runAndCleanUp(
     durationMs: result.durationMs,
     peakProcesses: Math.max(1, usage.peakProcesses, cleanUp.targets.length),
     peakMemoryBytes: usage.peakMemoryBytes,
-    servers: [...new Set([...usage.servers, ...cleanUp.targets.flatMap(({ server }) => server ?? [])])].sort(),
+    servers: [...new Set([...usage.servers.values(), ...cleanUp.targets.flatMap(({ server }) => server ?? [])])].sort(),
     leaked: result.state === "exited" ? cleanUp.targets : [],
     ended,
     failed: cleanUp.failed,

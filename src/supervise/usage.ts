@@ -9,7 +9,8 @@ const MEASURE_EVERY_MS = 2000;
 export class Usage {
   peakProcesses = 0;
   peakMemoryBytes: number | null = null;
-  readonly servers = new Set<string>();
+  /** By the id of its top, since a runner seen in its first moments does not yet show what it runs. */
+  readonly servers = new Map<string, string>();
   readonly #scanner: Scanner;
   readonly #startedAt = performance.now();
   #measuredAt = 0;
@@ -34,6 +35,6 @@ export class Usage {
     if (seen === this.#lastSeen) return;
     this.#lastSeen = seen;
     const { places } = await this.#scanner.scan({ skipHost: true, among: members.map(({ pid }) => pid) });
-    for (const { server } of places.values()) if (server) this.servers.add(server.name);
+    for (const { server } of places.values()) if (server) this.servers.set(idOf(server.top.facts), server.name);
   }
 }
