@@ -17,8 +17,7 @@ await build({
   supported: { "dynamic-import": false },
   mainFields: ["module", "main"],
   external: Object.keys(dependencies).filter((name) => !NEEDED_BY_EVERY_LISTING.includes(name)),
-  minifyWhitespace: true,
-  lineLimit: 160,
+  minify: true,
 });
 writeFileSync("dist/package.json", '{ "type": "commonjs" }\n');
 chmodSync("dist/bin.js", 0o755);

@@ -4,7 +4,8 @@ import stringWidth from "string-width";
 const UNSAFE = /[\p{Cc}\p{Zl}\p{Zp}\p{Bidi_Control}\u200b\u2060-\u2064\ufeff\u{e0000}-\u{e007f}]/gu;
 const PLAIN_ASCII = /^[ -~]*$/;
 // Box drawing, blocks and the ellipsis, which this program draws itself, are one column each too.
-const ONE_COLUMN_EACH = /^[ -~\u2500-\u259f…×·▸▾]*$/;
+// They are escaped because one wide character in the bundle makes Node hold and parse all of it as UTF-16.
+const ONE_COLUMN_EACH = /^[ -~\u2500-\u259f\u2026\u00d7\u00b7\u25b8\u25be]*$/;
 
 /** Makes a process's text harmless to a terminal. */
 export function printable(text: string): string {

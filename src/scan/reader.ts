@@ -31,8 +31,8 @@ export interface Reader {
   /** Identity, state and CPU time, as of now. A process that is gone is left out. No pids means all. */
   probe(pids?: readonly number[]): Promise<ProcessFacts[]>;
 
-  /** The processes that have started since the last call, for a reader that can tell this for less than a listing. */
-  readonly births?: { skip(): void; next(): ProcessFacts[] };
+  /** The processes that have started since some moment, for a reader that can tell this for less than a listing. */
+  readonly births?: { reset(): void; since(moment: "reset" | "last call"): ProcessFacts[] };
 
   /** Adds one detail to each of these rows. What cannot be read stays absent. */
   inspect(detail: Detail, processes: readonly ProcessFacts[]): Promise<void>;

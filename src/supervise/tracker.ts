@@ -29,7 +29,7 @@ export class Tracker {
   /** Spawns between two looks, so that no look takes note of the new process before its run is known. */
   follow<Run extends Tracked>(spawnRun: () => Promise<Run>): Promise<Run> {
     return this.#inTurn(async () => {
-      if (this.#runs.size === 0) this.#reader.births?.skip();
+      if (this.#runs.size === 0) this.#reader.births?.reset();
       const run = await spawnRun();
       this.#runs.add(run);
       // Wrappers and daemons detach in their first moments, so the first looks come quickly.
@@ -44,7 +44,7 @@ export class Tracker {
     if (this.#runs.size === 0) clearTimeout(this.#timer);
   }
 
-  /** Brings every run up to date. A `thorough` look also finds a process that took the pid of one that was known. */
+  /** Brings every run up to date. A `thorough` look judges again the processes that earlier looks passed over. */
   look(thorough: boolean): Promise<void> {
     return this.#inTurn(async () => {
       const runs = [...this.#runs];
@@ -83,8 +83,10 @@ export class Tracker {
 /** Fresh rows of these runs' members, and of whatever could have joined them. */
 export async function readRows(reader: Reader, runs: RunMarks[], thorough: boolean): Promise<ProcessFacts[]> {
   const known = new Set(runs.flatMap(({ members }) => members.map(({ pid }) => pid)));
-  const births = thorough ? undefined : reader.births?.next();
-  const rows = births ? [...births, ...(await reader.probe([...known]))] : await reader.probe();
+  const births = reader.births?.since(thorough ? "reset" : "last call");
+  const rows = births
+    ? [...births.filter(({ pid }) => !known.has(pid)), ...(await reader.probe([...known]))]
+    : await reader.probe();
   const notBefore = Math.min(...runs.map((marks) => marks.notBefore));
   const recent = rows.filter(({ pid, startedAt = -1 }) => startedAt >= notBefore && pid !== process.pid);
   await reader.inspect("env", thorough ? recent : recent.filter(({ pid }) => !known.has(pid)));

@@ -17,7 +17,7 @@ export class ProcReader implements Reader {
   readonly platform = "linux";
   readonly probesCheaply = true;
   readonly readsStreams = true;
-  readonly births = new Births((pid) => this.#readStat(pid));
+  readonly births = new Births({ pids: listPids, lastPid: readLastPid, read: (pid) => this.#readStat(pid) });
   readonly #accounts = new Accounts();
   readonly #units: KernelUnits;
   readonly #readMarkers: ReturnType<typeof markerReader>;
