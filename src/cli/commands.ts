@@ -1,6 +1,8 @@
 import { Argument, Option } from "commander";
 import { APP_SORT_KEYS, SORT_KEYS } from "../forest/view.js";
+import { GRANTS } from "../serve/grants.js";
 import {
+  choicesOption,
   countOption,
   durationOption,
   fromOption,
@@ -149,6 +151,45 @@ export const COMMANDS: CommandDefinition[] = [
     summary: "print the raw input as JSON, for a bug report or --from",
     options: [jsonOption().hideHelp(), fromOption(), sampleOption(), redactOption(), ...machineOptions()],
     load: async () => (await import("./snapshot.js")).snapshotCommand,
+  },
+  {
+    name: "serve",
+    summary: "serve the same data over HTTP and WebSocket, and as Prometheus metrics",
+    details:
+      "Every request needs a bearer token: from --token-file or AGENT_TOP_TOKEN, or else generated and shown once. The token in --read-token-file or AGENT_TOP_READ_TOKEN only reads. The routes are /api/report, /api/processes, /metrics and /ws; docs/serve.md has the rest.",
+    options: [
+      textOption("--listen <address>", "listen on this HOST:PORT or PORT").default("127.0.0.1:7421"),
+      durationOption("--interval <duration>", "time between scans (default: 1s)", 1),
+      choicesOption("--allow <actions>", "grant these, such as kill,focus; without it, clients only read", GRANTS),
+      textOption("--token-file <file>", "read the token from this file"),
+      textOption("--read-token-file <file>", "read a second token, which only reads, from this file"),
+      listOption("--allow-host <name>", "also answer to this host name; repeatable"),
+      listOption("--allow-origin <origin>", "let web pages of this origin call; repeatable"),
+      listOption("--launch-program <path>", "a program that clients may launch; repeatable"),
+      listOption("--launch-root <dir>", "launches may run here or below; repeatable (default: the current directory)"),
+      fromOption(),
+      redactOption(),
+      ...machineOptions(),
+    ],
+    load: async () => (await import("./serve.js")).serveCommand,
+  },
+  {
+    name: "metrics",
+    summary: "print Prometheus metrics once, for node_exporter's text files",
+    options: [fromOption(), sampleOption(), ...machineOptions()],
+    load: async () => (await import("./metrics.js")).metricsCommand,
+  },
+  {
+    name: "mcp",
+    summary: "run as an MCP server on stdio, so that an agent can ask what it left running",
+    details: "Its tools are process_table, list_agents and explain_process. It exits when its stdin closes.",
+    options: [
+      choicesOption("--allow <actions>", "add the tools reap_orphans and kill_process", ["kill"]),
+      fromOption(),
+      redactOption(),
+      ...machineOptions(),
+    ],
+    load: async () => (await import("./mcp.js")).mcpCommand,
   },
   {
     name: "completion",

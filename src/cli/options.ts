@@ -79,6 +79,16 @@ export function listOption(flags: string, description: string, separator?: strin
   });
 }
 
+/** A list option whose values are from a fixed set. */
+export function choicesOption(flags: string, description: string, choices: readonly string[]): Option {
+  return new Option(flags, description).choices(choices).argParser((text, earlier: string[] | undefined) => {
+    const values = text.split(",");
+    if (!values.every((value) => choices.includes(value)))
+      throw new InvalidArgumentError(`Allowed choices are ${choices.join(", ")}.`);
+    return [...new Set([...(earlier ?? []), ...values])];
+  });
+}
+
 /** An empty value is most often an unset variable in a script, and must not come to mean "everything". */
 export function textOption(flags: string, description: string): Option {
   return new Option(flags, description).argParser((text) => {

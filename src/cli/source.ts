@@ -1,3 +1,4 @@
+import { InputError } from "../errors.js";
 import { DEFAULT_SAMPLE_MS, Scanner } from "../scan/scanner.js";
 import { type Source, snapshotSource } from "../scan/source.js";
 import { loadSettings } from "../settings/load.js";
@@ -13,6 +14,12 @@ export async function openSource(options: CommonOptions): Promise<Source> {
   const { readSnapshotFile } = await import("../scan/snapshot-file.js");
   const settings = await loadSettings(options.config);
   return snapshotSource(await readSnapshotFile(options.from), settings);
+}
+
+export function openSourceWithGrants(options: CommonOptions & { allow?: string[] }): Promise<Source> {
+  if (options.from !== undefined && options.allow)
+    throw new InputError("--allow cannot be used with --from: a snapshot's processes cannot be acted on");
+  return openSource(options);
 }
 
 export async function openScanner({ config, reader, readerTimeout }: CommonOptions): Promise<Scanner> {

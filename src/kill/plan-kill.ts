@@ -19,6 +19,8 @@ export interface KillRequest {
   /** Also the detached jobs of the agents that are ended. */
   leftovers?: boolean;
   allowProtected?: boolean;
+  /** See `PlanRules`. */
+  protectsCaller?: boolean;
   /** Of what `name` and `app` match, only these ids: the ones that the user was shown. */
   only?: ReadonlySet<string>;
   redact?: boolean;
@@ -28,6 +30,7 @@ export function planKill(forest: Forest, request: KillRequest): Plan {
   const { refs = [], name, app, tree = false, only } = request;
   const planner = new Planner(forest, {
     protectedOnes: request.allowProtected ? "end" : "fail",
+    protectsCaller: request.protectsCaller,
     redact: request.redact ?? true,
   });
   const chosen: Node[] = [];

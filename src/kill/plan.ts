@@ -6,6 +6,7 @@ import { memoryOf } from "../forest/totals.js";
 import { CommandRedactor } from "../redact/command.js";
 import { hasExited, idOf, startIdOf } from "../scan/identity.js";
 import type { ProcessFacts } from "../scan/snapshot.js";
+import { possibleCallersIn } from "./callers.js";
 import { protectionIn } from "./protection.js";
 import type { KillFailure, KillResult, KillSpared, KillTarget } from "./result.js";
 import { reasonToKeepDaemon } from "./shared-daemons.js";
@@ -34,6 +35,8 @@ export type Reprieve = [SparedVerdict, Evidence];
 export interface PlanRules {
   /** What becomes of a protected process inside a tree. */
   protectedOnes: "end" | "fail" | "spare";
+  /** Also protects the agents that may have called agent-top through a shared daemon. */
+  protectsCaller?: boolean;
   redact: boolean;
 }
 
@@ -46,7 +49,10 @@ export class Planner {
 
   constructor(forest: Forest, rules: PlanRules) {
     this.plan = { forest, rules, targets: [], failed: [], spared: [], warnings: [] };
-    this.#protectionOf = protectionIn(forest.table, forest.snapshot.platform);
+    const protectionOf = protectionIn(forest.table, forest.snapshot.platform);
+    const callers = rules.protectsCaller ? possibleCallersIn(forest.table) : undefined;
+    this.#protectionOf = (node) =>
+      protectionOf(node) ?? (callers?.has(node) ? "it may be, or hold, the calling agent" : undefined);
     this.#redactor = new CommandRedactor(forest, rules.redact);
   }
 

@@ -17,29 +17,29 @@ export const DEFAULT_INTERVAL_MS = 1000;
 
 /** Scans once an interval. It scans only when asked for the next tick, so a slow consumer queues nothing. */
 export async function* watchTicks(source: Source, request: WatchRequest): AsyncGenerator<Tick> {
-  const { intervalMs = DEFAULT_INTERVAL_MS, redact, signal } = request;
+  const { intervalMs = DEFAULT_INTERVAL_MS, signal } = request;
   const watched = await source.forWatching();
   const origins = new Origins();
   try {
     while (!signal?.aborted) {
       const startedAt = performance.now();
-      let tick: Tick;
-      try {
-        const forest = await watched.scan(request);
-        tick = {
-          forest,
-          report: origins.annotate(describeForest(forest, redact)),
-          scanMs: performance.now() - startedAt,
-        };
-      } catch (error) {
-        if (!(error instanceof ScanError)) throw error;
-        tick = { error };
-      }
-      yield tick;
+      const tick = await takeTick(watched, request);
+      yield tick.error ? tick : { ...tick, report: origins.annotate(tick.report) };
       await pause(startedAt + intervalMs - performance.now(), signal);
     }
   } finally {
     watched.close();
+  }
+}
+
+export async function takeTick(source: Pick<Source, "scan">, request: WatchRequest): Promise<Tick> {
+  const startedAt = performance.now();
+  try {
+    const forest = await source.scan(request);
+    return { forest, report: describeForest(forest, request.redact), scanMs: performance.now() - startedAt };
+  } catch (error) {
+    if (error instanceof ScanError) return { error };
+    throw error;
   }
 }
 

@@ -85,13 +85,17 @@ export class ProcessRegistry {
 
   /** Ends what finished commands have left behind. */
   async sweep(): Promise<KillResult> {
-    const finished = [...this.runs.values()].filter(({ handle }) => handle.state !== "running");
-    const supervisor = await this.#open();
-    const result = await supervisor.end(finished);
-    const empty = finished.filter(({ marks }) => marks.members.length === 0);
-    for (const run of empty) supervisor.tracker.forget(run);
-    for (const { handle } of empty.slice(0, -MOST_FINISHED_KEPT)) this.runs.delete(handle.id);
+    const finished = this.#finished();
+    const result = await (await this.#open()).end(finished);
+    this.#forgetEmpty(finished);
     return result;
+  }
+
+  /** @internal The tidying of a sweep, with nothing ended. */
+  async forgetFinished(): Promise<void> {
+    const finished = this.#finished();
+    await finished.find(({ isOver }) => !isOver)?.supervisor.tracker.look(false);
+    this.#forgetEmpty(finished);
   }
 
   /** Like `killAll`, and the registry starts nothing more. */
@@ -101,6 +105,16 @@ export class ProcessRegistry {
     clearInterval(this.#sweeper);
     for (const run of this.runs.values()) run.supervisor.tracker.forget(run);
     return result;
+  }
+
+  #finished(): Run[] {
+    return [...this.runs.values()].filter(({ handle }) => handle.state !== "running");
+  }
+
+  #forgetEmpty(finished: Run[]): void {
+    const empty = finished.filter(({ marks }) => marks.members.length === 0);
+    for (const run of empty) run.supervisor.tracker.forget(run);
+    for (const { handle } of empty.slice(0, -MOST_FINISHED_KEPT)) this.runs.delete(handle.id);
   }
 
   async #start(command: string, args: string[], options: StartOptions): Promise<ProcessHandle> {

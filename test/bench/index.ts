@@ -4,9 +4,10 @@ import { listing } from "./listing.js";
 import { ps } from "./ps.js";
 import { replay } from "./replay.js";
 import { run } from "./run.js";
+import { serve } from "./serve.js";
 import { endurance, watch } from "./watch.js";
 
-const BENCHMARKS = { listing, kill, watch, endurance, replay, ps, run };
+const BENCHMARKS = { listing, kill, watch, endurance, replay, ps, run, serve };
 
 if (!CAN_UNSHARE)
   throw new Error("the benchmarks need a PID namespace (Linux, with root or unprivileged user namespaces)");

@@ -195,3 +195,23 @@ test.each<[Platform, Row, boolean]>([
   const { table } = growForest(snapshotOf([row], { platform }));
   expect(table.nodes.map(protectionIn(table, platform)).map(Boolean)).toEqual([isProtected]);
 });
+
+test("under a shared daemon, any agent of its harness may be the caller, and is protected with its ancestors", () => {
+  const rows: Row[] = [
+    INIT,
+    [10, 1, "codex app-server --managed-daemon"],
+    [20, 1, "bash"],
+    [21, 20, "codex"],
+    [22, 21, "make"],
+    [30, 1, "claude"],
+  ];
+  const plan = (observerParent: number) => {
+    const observer = { pid: 99, ppid: observerParent, name: "agent-top", startedAt: 99_000 };
+    const refs = [10, 20, 21, 22, 30].map((pid) => ({ pid }));
+    return pidsOf(
+      dryRunOf(planKill(growForest(snapshotOf(rows, { observer })), { refs, protectsCaller: true })).targets,
+    );
+  };
+  expect(plan(10)).toEqual([22, 30]);
+  expect(plan(30)).toEqual([10, 20, 21, 22]);
+});

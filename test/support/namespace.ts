@@ -53,6 +53,12 @@ export class Namespace {
 
   /** Starts a bash script inside. Its parent is outside, so its ppid is 0. */
   spawn(script: string): ChildProcessWithoutNullStreams {
+    const { command, args, env } = this.commandFor(script);
+    return spawn(command, args, { env });
+  }
+
+  /** What `spawn` runs, for a client that starts its server itself. */
+  commandFor(script: string) {
     const ns = `/proc/${this.#holder}/ns`;
     const user = IS_ROOT ? [] : [`--user=${ns}/user`, "--preserve-credentials"];
     const enter = [...user, `--mount=${ns}/mnt`, `--pid=${ns}/pid_for_children`, `--wd=${this.home}`];
@@ -64,7 +70,7 @@ export class Namespace {
       "-c",
       '. "$FIXTURES/shell.sh"; script=$SCRIPT; unset SCRIPT; eval "$script"; exit $?',
     ];
-    return spawn("nsenter", [...enter, ...shell], { env: { ...this.#env, SCRIPT: script } });
+    return { command: "nsenter", args: [...enter, ...shell], env: { ...this.#env, SCRIPT: script } };
   }
 
   run(script: string): Promise<Outcome> {

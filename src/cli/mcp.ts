@@ -1,0 +1,16 @@
+import { serveStdio } from "@modelcontextprotocol/server/stdio";
+import { InputError } from "../errors.js";
+import type { Grant } from "../serve/grants.js";
+import { createMcpServer } from "../serve/mcp.js";
+import type { CommonOptions } from "./options.js";
+import { openSourceWithGrants } from "./source.js";
+
+/** Returns at once. The process lives until its stdin closes. */
+export async function mcpCommand(options: CommonOptions & { allow?: Grant[] }): Promise<number> {
+  if (options.from === "-") throw new InputError("--from - cannot be used here, since stdin carries the protocol");
+  const source = await openSourceWithGrants(options);
+  serveStdio(() =>
+    createMcpServer(source, { mayKill: options.allow?.includes("kill") === true, redact: options.redact }),
+  );
+  return 0;
+}

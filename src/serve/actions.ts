@@ -1,0 +1,119 @@
+import * as v from "valibot";
+import { focusProcess } from "../focus/focus.js";
+import { killProcesses, reapOrphans } from "../kill/operations.js";
+import type { KillResult } from "../kill/result.js";
+import { parseTargetRef } from "../kill/target-ref.js";
+import { idOf } from "../scan/identity.js";
+import type { Source } from "../scan/source.js";
+import { LONGEST_TIMER_MS } from "../settings/duration.js";
+import type { ProcessRegistry } from "../supervise/registry.js";
+import { ApiError } from "./api-error.js";
+import type { Grant } from "./grants.js";
+import { checked } from "./input.js";
+
+export interface ActionContext {
+  source: Source;
+  redact: boolean;
+  registry: ProcessRegistry;
+  /** Where a launch runs if it names no directory. */
+  defaultCwd?: string;
+}
+
+interface Action {
+  grant: Grant;
+  /** Validates `input` and acts. The summary is for the log, so it holds no argument, which could be a secret. */
+  perform(input: unknown, context: ActionContext): Promise<{ result: object; summary: string }>;
+}
+
+const flag = v.optional(v.boolean());
+const text = v.pipe(v.string(), v.nonEmpty("must not be empty"), v.excludes("\0", "must not hold a null character"));
+const listOf = <Item extends v.GenericSchema>(item: Item) =>
+  v.optional(v.pipe(v.array(item), v.nonEmpty("must not be empty")));
+
+const killInput = v.pipe(
+  v.strictObject({
+    ids: listOf(v.string()),
+    pid: v.optional(v.number()),
+    pids: listOf(v.number()),
+    name: v.optional(text),
+    tree: flag,
+    force: flag,
+    confirmedProtected: flag,
+    dryRun: flag,
+  }),
+  v.check(
+    ({ ids, pid, pids, name }) => [ids, pid, pids, name].filter((each) => each !== undefined).length === 1,
+    "give exactly one of ids, pid, pids and name",
+  ),
+);
+
+const reapInput = v.strictObject({
+  ids: listOf(v.string()),
+  cwd: v.optional(text),
+  minAgeMs: v.optional(v.pipe(v.number(), v.minValue(0), v.maxValue(LONGEST_TIMER_MS))),
+  spare: v.optional(v.array(text)),
+  provenOnly: flag,
+  leftovers: flag,
+  abandonedAgents: flag,
+  allUsers: flag,
+  force: flag,
+  dryRun: flag,
+});
+
+const focusInput = v.strictObject({ pid: v.union([v.number(), v.string()]) });
+
+const launchInput = v.strictObject({ path: text, args: v.optional(v.array(v.string())), cwd: v.optional(text) });
+
+/** What a client can ask for, over HTTP and the WebSocket alike. */
+export const ACTIONS = {
+  kill: {
+    grant: "kill",
+    async perform(input, { source, redact }) {
+      const { ids, pid, pids, name, confirmedProtected, ...manner } = checked(killInput, input);
+      const refs = [ids ?? pids ?? pid ?? []].flat().map(parseTargetRef);
+      return counted(
+        await killProcesses(source, { ...manner, refs, app: name, allowProtected: confirmedProtected, redact }),
+      );
+    },
+  },
+  reap: {
+    grant: "kill",
+    async perform(input, { source, redact }) {
+      const { ids, ...request } = checked(reapInput, input);
+      return counted(await reapOrphans(source, { ...request, only: ids && new Set(ids), redact }));
+    },
+  },
+  focus: {
+    grant: "focus",
+    async perform(input, { source }) {
+      const result = await focusProcess(source, parseTargetRef(checked(focusInput, input).pid));
+      if (result.reason) throw new ApiError(result.reason, result.message);
+      return { result, summary: `focused ${result.pid}` };
+    },
+  },
+  launch: {
+    grant: "launch",
+    async perform(input, { registry, defaultCwd }) {
+      const { path, args, cwd = defaultCwd } = checked(launchInput, input);
+      const handle = await registry.start(path, args, { cwd });
+      const { pid, command, startedAt } = handle;
+      const facts = registry.runs.get(handle.id)?.marks.members.find((member) => member.pid === pid);
+      return {
+        result: { version: 1, id: facts ? idOf(facts) : null, pid, path: command, cwd: handle.cwd, startedAt },
+        summary: `started ${command} as ${pid}`,
+      };
+    },
+  },
+} satisfies Record<string, Action>;
+
+export type ActionName = keyof typeof ACTIONS;
+
+function counted(result: KillResult) {
+  const { dryRun, targets, killed, failed } = result;
+  const failures = failed.map(({ pid, reason }) => `${pid} (${reason})`);
+  const done = dryRun ? `would end ${targets.length}` : `ended ${killed.join(", ") || "nothing"}`;
+  return {
+    result: { ...result, count: killed.length },
+    summary: failures.length > 0 ? `${done}; failed ${failures.join(", ")}` : done,
+  };
+}

@@ -1,0 +1,76 @@
+import { Counter, Gauge, Registry } from "prom-client";
+import type { AgentReport, Report, SparedVerdict, TreeReport } from "../forest/report.js";
+import { sumOf } from "../forest/totals.js";
+import type { Tick } from "../scan/watch.js";
+
+export const METRICS_TYPE = Registry.PROMETHEUS_CONTENT_TYPE;
+
+/** A name without its prefix, its help, and its value, or a label's name with the value for each of its values. */
+type Figure = [name: string, help: string, value: number | [label: string, values: [string, number][]]];
+
+const VERDICTS: SparedVerdict[] = ["in-use", "service", "other-user", "unclear", "kept"];
+
+/** Prometheus text. After a failed scan it holds no figure of the machine, which would read as an empty one. */
+export function renderMetrics(tick: Tick, failures: number): Promise<string> {
+  const figures: Figure[] = [["scan_success", "1 if the last scan worked, else 0.", tick.error ? 0 : 1]];
+  if (!tick.error) {
+    const harnesses = tick.forest.classifier.harnesses.map(({ id }) => id);
+    figures.push(
+      ["scan_duration_seconds", "How long the last scan took.", Math.round(tick.scanMs) / 1000],
+      ["scan_timestamp_seconds", "When the last scan was taken.", tick.report.takenAt / 1000],
+      ...figuresOfAgents(tick.report, harnesses),
+      ...figuresOfLeaks(tick.report),
+    );
+  }
+
+  const registry = new Registry();
+  const registers = [registry];
+  new Counter({ name: "agent_top_scan_failures_total", help: "Scans that failed.", registers }).inc(failures);
+  for (const [name, help, value] of figures) {
+    const labelNames = typeof value === "number" ? [] : [value[0]];
+    const gauge = new Gauge({ name: `agent_top_${name}`, help, labelNames, registers });
+    if (typeof value === "number") gauge.set(value);
+    else for (const [label, amount] of value[1]) gauge.labels(label).set(amount);
+  }
+  return registry.metrics();
+}
+
+/** Every known harness has a series, so that a graph falls to zero and does not just end. */
+function figuresOfAgents({ agents, spared }: Report, harnesses: string[]): Figure[] {
+  const sums = (measure: (agent: AgentReport) => number | null): [string, number][] =>
+    harnesses.map((id) => [id, sumOf(agents, (agent) => (agent.harness === id ? measure(agent) : null)) ?? 0]);
+  const byHarness = (measure: (agent: AgentReport) => number | null): Figure[2] => ["harness", sums(measure)];
+  const duplicatesIn = (servers: { duplicate: boolean }[]) => servers.filter(({ duplicate }) => duplicate).length;
+  return [
+    ["agents", "Running agents.", byHarness(() => 1)],
+    ["abandoned_agents", "Agents whose parent is gone.", byHarness(({ flags }) => Number(flags.includes("abandoned")))],
+    ["agent_processes", "Processes in agents' trees.", byHarness(({ totals }) => totals.processes)],
+    ["agent_memory_bytes", "Memory of agents' trees.", byHarness(({ totals }) => totals.memoryBytes)],
+    [
+      "agent_cpu_ratio",
+      "CPU use of agents' trees; 1 is one core.",
+      ["harness", sums(({ totals }) => totals.cpuPercent).map(([id, percent]) => [id, percent / 100])],
+    ],
+    ["agent_servers", "MCP servers in agents' trees.", byHarness(({ totals }) => totals.mcpServers)],
+    [
+      "duplicate_servers",
+      "Extra copies of an MCP server under one client; none is a client that is no agent.",
+      ["harness", [...sums(({ servers }) => duplicatesIn(servers)), ["none", duplicatesIn(spared)]]],
+    ],
+  ];
+}
+
+function figuresOfLeaks({ orphans, spared, leftovers }: Report): Figure[] {
+  const memoryOf = (trees: TreeReport[]) => sumOf(trees, ({ totals }) => totals.memoryBytes) ?? 0;
+  const countsOf = (values: string[], found: string[]): [string, number][] =>
+    values.map((value) => [value, found.filter((each) => each === value).length]);
+  const verdicts = spared.map(({ verdict }) => verdict);
+  const owners = leftovers.map(({ owner }) => owner);
+  return [
+    ["orphans", "Orphaned MCP servers.", orphans.length],
+    ["orphan_memory_bytes", "Memory of orphaned MCP servers' trees.", memoryOf(orphans)],
+    ["spared_servers", "MCP servers outside any agent that are no orphans.", ["verdict", countsOf(VERDICTS, verdicts)]],
+    ["leftovers", "Jobs left in the background.", ["owner", countsOf(["alive", "gone", "unknown"], owners)]],
+    ["leftover_memory_bytes", "Memory of jobs left in the background.", memoryOf(leftovers)],
+  ];
+}
