@@ -37,6 +37,8 @@ export interface RunningServer {
 }
 
 const SILENCE_MS = 120_000;
+// A request that meets an idle connection as it closes is lost, and Node's 5 s is just how often dashboards poll.
+const KEEP_ALIVE_MS = 75_000;
 const LAST_ANSWERS_MS = 1000;
 const LISTEN_FAULTS: Record<string, string> = {
   EADDRINUSE: "the port is in use; choose another with --listen",
@@ -63,7 +65,8 @@ export async function startServer(source: Source, request: ServeRequest): Promis
   });
 
   const webSockets = new WebSocketFront(services);
-  const server = createServer({ requireHostHeader: false }, (asked, answer) => handleRequest(asked, answer, services))
+  const options = { requireHostHeader: false, keepAliveTimeout: KEEP_ALIVE_MS };
+  const server = createServer(options, (asked, answer) => handleRequest(asked, answer, services))
     .on("upgrade", (asked, socket, head) => webSockets.admit(asked, socket, head))
     .on("clientError", (error, socket) => refuseOn(socket, new ApiError("bad-request", error.message)))
     .setTimeout(SILENCE_MS);

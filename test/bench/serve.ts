@@ -34,7 +34,7 @@ export async function serve(): Promise<void> {
     const quarter = (index: number) =>
       median(sizes.slice((sizes.length * index) / 4, (sizes.length * (index + 1)) / 4));
     const slow = latencies.filter((milliseconds) => milliseconds > 1000);
-    const timing = `median ${median(latencies).toFixed(1)} ms, 99% ${latencies[Math.floor(latencies.length * 0.99)]?.toFixed(0)} ms`;
+    const timing = `${slow.filter((each) => each === Infinity).length} failed; median ${median(latencies).toFixed(1)} ms, 99% ${latencies[Math.floor(latencies.length * 0.99)]?.toFixed(0)} ms`;
     const cost = `${quarter(3).toFixed(0)} MB, ${((cpuAfter - cpuBefore) / SECONDS / 10).toFixed(0)}% of a core`;
     record("serve, 1,000 requests a second: failed or over 1 s", slow.length, 0, `of ${latencies.length}`, timing);
     record("serve, WebSocket clients: dropped or behind", starved.length, 0, `of ${CLIENTS}`);

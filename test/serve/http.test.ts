@@ -122,6 +122,11 @@ test("what is not HTTP gets an error in JSON too", async () => {
   expect(await text(socket)).toMatch(/^HTTP\/1.1 400 .*\r\n\r\n\{"error":\{"status":400/s);
 });
 
+test("an idle connection outlasts a dashboard that polls once a minute", async () => {
+  const { headers } = await (await serveSnapshot()).api.fetch("/api/report");
+  expect(headers.get("keep-alive")).toBe("timeout=75");
+});
+
 test("all clients share one scan", async () => {
   let scans = 0;
   const source = sourceThatScans((scan) => {
