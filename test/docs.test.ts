@@ -1,0 +1,76 @@
+import { spawnSync } from "node:child_process";
+import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { expect, test } from "vitest";
+import { catalogWith } from "../src/classify/catalog.js";
+import { COMMANDS, LISTING } from "../src/cli/commands.js";
+import { parseSettings } from "../src/settings/schema.js";
+import { MACHINE } from "./support/api.js";
+import { PROJECT, replay } from "./support/run.js";
+import { needs } from "./support/sandbox.js";
+
+const read = (path: string) => readFileSync(join(PROJECT, path), "utf8");
+const inDocs = readdirSync(join(PROJECT, "docs"), { recursive: true, encoding: "utf8" });
+const PAGES = ["README.md", ...inDocs.filter((name) => name.endsWith(".md")).map((name) => join("docs", name))];
+
+const anchorsIn = (path: string) =>
+  read(path)
+    .match(/^#+ .*/gm)
+    ?.map((heading) => heading.replace(/^#+ /, "").toLowerCase().replaceAll(" ", "-"));
+const keysIn = (value: unknown): string[] =>
+  typeof value === "object" && value !== null
+    ? Object.entries(value).flatMap(([key, inner]) => [...(Array.isArray(value) ? [] : [key]), ...keysIn(inner)])
+    : [];
+
+test("every link leads somewhere", () => {
+  const broken = PAGES.flatMap((page) =>
+    [...read(page).matchAll(/\]\((?!https:)([^)#]*)(?:#([^)]+))?\)/g)].flatMap(([link, file, anchor]) => {
+      const target = file ? join(dirname(page), file) : page;
+      return existsSync(join(PROJECT, target)) && (!anchor || anchorsIn(target)?.includes(anchor)) ? [] : page + link;
+    }),
+  );
+  expect(broken).toEqual([]);
+});
+
+test("every option in an example exists for its command", () => {
+  const unknown = PAGES.flatMap((page) =>
+    [...read(page).matchAll(/agent-top (-*[a-z][a-z-]*)((?: (?!-- )[^\s`|#]+)*)/g)].flatMap(([example, first, rest]) => {
+      const command = first?.startsWith("--") ? LISTING : COMMANDS.find(({ name }) => name === first);
+      const flags = command ? (`${first}${rest}`.match(/--[a-z-]+/g) ?? []) : [];
+      return flags.every((flag) => flag === "--help" || command?.options.some(({ long }) => long === flag))
+        ? []
+        : example;
+    }),
+  );
+  expect(unknown).toEqual([]);
+});
+
+test.for(["--tree", "ps", "apps --members", "explain 30", "reap-orphans --dry-run", "snapshot"])(
+  "every field of %s --json is documented",
+  async (command) => {
+    const keys = keysIn(JSON.parse((await replay(MACHINE, [...command.split(" "), "--json"])).stdout));
+    expect(keys).toContain("version");
+    const fields = keys.filter((key) => key !== "version" && /^[a-z]/.test(key));
+    expect(fields.filter((key) => !read("docs/formats.md").includes(`\`${key}\``))).toEqual([]);
+  },
+);
+
+test("every harness and every metric is documented", async () => {
+  expect(catalogWith().filter(({ id }) => !read("docs/detection.md").includes(`\`${id}\``))).toEqual([]);
+  const names = (await replay(MACHINE, ["metrics"])).stdout.match(/(?<=^# TYPE agent_top_)\w+/gm);
+  expect(names?.filter((name) => !read("docs/metrics.md").includes(`\`${name}\``))).toEqual([]);
+});
+
+test("the example config is valid", async () => {
+  const settings = await parseSettings(/```toml\n(.*?)```/s.exec(read("docs/config.md"))?.[1] ?? "");
+  expect(settings).toMatchObject({ harnesses: [{ id: "in-house" }], servers: [{ name: "notes" }] });
+});
+
+test("actionlint accepts the workflow", ({ skip }) => {
+  needs(skip, "actionlint");
+  const { status, stdout } = spawnSync("actionlint", [".github/workflows/test.yml"], {
+    cwd: PROJECT,
+    encoding: "utf8",
+  });
+  expect(status, stdout).toBe(0);
+});
