@@ -34,13 +34,15 @@ test("every link leads somewhere", () => {
 
 test("every option in an example exists for its command", () => {
   const unknown = PAGES.flatMap((page) =>
-    [...read(page).matchAll(/agent-top (-*[a-z][a-z-]*)((?: (?!-- )[^\s`|#]+)*)/g)].flatMap(([example, first, rest]) => {
-      const command = first?.startsWith("--") ? LISTING : COMMANDS.find(({ name }) => name === first);
-      const flags = command ? (`${first}${rest}`.match(/--[a-z-]+/g) ?? []) : [];
-      return flags.every((flag) => flag === "--help" || command?.options.some(({ long }) => long === flag))
-        ? []
-        : example;
-    }),
+    [...read(page).matchAll(/agent-top (-*[a-z][a-z-]*)((?: (?!-- )[^\s`|#]+)*)/g)].flatMap(
+      ([example, first, rest]) => {
+        const command = first?.startsWith("--") ? LISTING : COMMANDS.find(({ name }) => name === first);
+        const flags = command ? (`${first}${rest}`.match(/--[a-z-]+/g) ?? []) : [];
+        return flags.every((flag) => flag === "--help" || command?.options.some(({ long }) => long === flag))
+          ? []
+          : example;
+      },
+    ),
   );
   expect(unknown).toEqual([]);
 });
