@@ -37,6 +37,20 @@ async function parseJsonWithComments(text: string): Promise<unknown> {
   );
 }
 
+/** For text that may be large. `JSON.parse` is fast, but its errors quote the text and may not name the place. */
+export async function parseStrictJson(text: string): Promise<unknown> {
+  try {
+    return JSON.parse(text);
+  } catch (error) {
+    const { visit, printParseErrorCode } = await import("jsonc-parser");
+    const onError = (code: number, _offset: number, _length: number, line: number, column: number) => {
+      throw new Error(`line ${line + 1}, column ${column + 1}: not valid JSON (${printParseErrorCode(code)})`);
+    };
+    visit(text, { onError }, { disallowComments: true });
+    throw new Error("it is not valid JSON", { cause: error });
+  }
+}
+
 export function isRecord(value: unknown): value is Record<string, unknown> {
   return typeof value === "object" && value !== null && !Array.isArray(value);
 }

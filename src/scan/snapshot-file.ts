@@ -2,7 +2,7 @@ import { createReadStream, statSync } from "node:fs";
 import * as v from "valibot";
 import { InputError } from "../errors.js";
 import { validate } from "../settings/validate.js";
-import { isRecord } from "./parse-document.js";
+import { isRecord, parseStrictJson } from "./parse-document.js";
 import { AGENT_STATES, PEER_STATES, PLATFORMS, type Snapshot, STREAM_KINDS } from "./snapshot.js";
 import { causeOf, checkSize, decodeText } from "./text-file.js";
 
@@ -92,13 +92,9 @@ export async function readSnapshotFile(path: string): Promise<Snapshot> {
       checkSize(size, LIMIT_IN_MEGABYTES);
       chunks.push(chunk);
     }
-    return checkSnapshot(JSON.parse(decodeText(Buffer.concat(chunks))));
+    return checkSnapshot(await parseStrictJson(decodeText(Buffer.concat(chunks))));
   } catch (error) {
-    const cause =
-      error instanceof SyntaxError
-        ? `it is not valid JSON (${error.message.replace(/, (?:\.\.\.)?".*$/s, "")})`
-        : causeOf(error);
-    throw new InputError(`cannot use the snapshot ${path === "-" ? "on stdin" : path}: ${cause}`);
+    throw new InputError(`cannot use the snapshot ${path === "-" ? "on stdin" : path}: ${causeOf(error)}`);
   }
 }
 

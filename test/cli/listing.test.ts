@@ -63,6 +63,7 @@ test.each([
 test.each([
   ["", "not valid JSON"],
   ['{"version": 1,', "not valid JSON"],
+  ['{\n  // mine\n  "version": 1}', "line 2, column 3: not valid JSON (InvalidCommentToken)"],
   ['{"version": 1, "agents": []}', "it is a report"],
   [JSON.stringify({ ...SNAPSHOT, version: 2 }), "reads version 1, not 2"],
   [JSON.stringify({ ...SNAPSHOT, processes: [{ pid: 1, name: "x" }] }), "processes[0].ppid: missing"],
