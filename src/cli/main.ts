@@ -1,9 +1,12 @@
 import { Command, CommanderError } from "commander";
 import manifest from "../../package.json" with { type: "json" };
-import { InputError, messageOf, ScanError } from "../errors.js";
+import { InputError, messageOf } from "../errors.js";
 import { printable } from "../render/text.js";
 import { COMMANDS, type CommandDefinition, LISTING } from "./commands.js";
 import { print, tell } from "./output.js";
+
+// By name, since a command that is bundled apart has its own copies of these classes.
+const EXIT_CODES: Record<string, number> = { InputError: 2, ScanError: 3 };
 
 /** Runs one command line, and gives its exit code. */
 export async function main(args: string[]): Promise<number> {
@@ -44,7 +47,7 @@ export async function main(args: string[]): Promise<number> {
   } catch (error) {
     if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : 2;
     tell(messageOf(error));
-    return error instanceof InputError ? 2 : error instanceof ScanError ? 3 : 1;
+    return (error instanceof Error && EXIT_CODES[error.name]) || 1;
   }
 }
 
