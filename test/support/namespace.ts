@@ -1,4 +1,4 @@
-import { type ChildProcessWithoutNullStreams, spawn, spawnSync } from "node:child_process";
+import { type ChildProcessWithoutNullStreams, execFileSync, spawn, spawnSync } from "node:child_process";
 import { once } from "node:events";
 import { chmodSync, mkdirSync, mkdtempSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
@@ -33,7 +33,9 @@ export class Namespace {
     const bin = join(this.home, "bin");
     mkdirSync(bin);
     chmodSync(this.home, 0o777);
-    writeFileSync(join(bin, "agent-top"), `#!/usr/bin/env bash\nexec node ${quoted(BIN)} "$@"\n`, { mode: 0o755 });
+    // By its full path, since some tests empty PATH. And not sh, which drops exported functions.
+    const bash = execFileSync("bash", ["-c", "command -v bash"], { encoding: "utf8" }).trim();
+    writeFileSync(join(bin, "agent-top"), `#!${bash}\nexec node ${quoted(BIN)} "$@"\n`, { mode: 0o755 });
     // Stand-ins that are agents by name, and that start the commands which they are given as their servers.
     for (const name of ["claude", "codex", "client"])
       symlinkSync(join(this.#env.FIXTURES, "client.mjs"), join(bin, name));
