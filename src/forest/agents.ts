@@ -2,6 +2,7 @@ import { isChromiumHelper } from "../classify/match-harness.js";
 import { withoutPrompt } from "../redact/prompt.js";
 import { hasExited } from "../scan/identity.js";
 import { isAdoptersOwnChild } from "./adopters.js";
+import type { Owners } from "./owners.js";
 import { serviceOf } from "./services.js";
 import { isDetached, type Node } from "./table.js";
 
@@ -30,9 +31,10 @@ export function launcherOf(node: Node): Node {
 }
 
 /** Its parent is gone, and nothing shows that it is meant to run that way or that someone still talks to it. */
-export function isAbandoned(root: Node): boolean {
+export function isAbandoned(root: Node, owners: Owners): boolean {
   const { facts, command } = root;
   if (!isDetached(root) || command.match?.isBackground || isAdoptersOwnChild(root) || serviceOf(root)) return false;
+  if (owners.ofRun(root)?.state === "alive") return false;
   const mayBeConnected = facts.stdin?.peer === "open" || facts.stdin?.peer === "unknown";
   return !mayBeConnected && !facts.foreground;
 }

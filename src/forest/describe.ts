@@ -96,7 +96,7 @@ class Describer {
     const membersOf = new Map<Server | undefined, Node[]>(tree.servers.map(({ server }) => [server, []]));
     for (const node of tree.members) membersOf.get(this.#forest.places.get(node)?.server)?.push(node);
     const flags: AgentFlag[] = [];
-    if (isAbandoned(tree.top)) flags.push("abandoned");
+    if (isAbandoned(tree.top, this.#forest.owners)) flags.push("abandoned");
     if (tree.top.command.match?.isBackground) flags.push("background");
     if (duplicates.size > 0) flags.push("duplicate-servers");
     const servers = tree.servers.map(({ server }) => ({

@@ -76,7 +76,8 @@ function roleInTree(node: Node, { tree, server }: Place, forest: Forest): string
   if (tree.type === "server") return `${ofServer}, outside any agent`;
   if (tree.type === "leftover")
     return `${tree.top === node ? "" : "part of "}a job that ${tree.harness?.id ?? "agent-top run"} left in the background; owner ${tree.owner.state}`;
-  if (tree.top === node) return `a ${tree.harness.id} agent${isAbandoned(node) ? ", abandoned by its parent" : ""}`;
+  if (tree.top === node)
+    return `a ${tree.harness.id} agent${isAbandoned(node, forest.owners) ? ", abandoned by its parent" : ""}`;
   const role = ofServer ?? (kind !== "agent" ? `a ${kind}` : isRuntime(node) ? "the runtime" : "a nested agent");
   return `${role}, under the ${tree.harness.id} agent ${tree.top.facts.pid}`;
 }

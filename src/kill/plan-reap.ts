@@ -1,6 +1,6 @@
 import { isWithin } from "../classify/paths.js";
 import { isAbandoned } from "../forest/agents.js";
-import { type AgentTree, type Forest, isOrphan, type LeftoverTree, type Tree } from "../forest/forest.js";
+import { type Forest, isOrphan, type LeftoverTree, type Tree } from "../forest/forest.js";
 import { occupantOf, spareListing } from "../forest/in-use.js";
 import { descend, type Node } from "../forest/table.js";
 import { idOf, oldestFirst } from "../scan/identity.js";
@@ -18,7 +18,7 @@ export interface ReapRequest {
   leftovers?: boolean;
   abandonedAgents?: boolean;
   allUsers?: boolean;
-  /** Only trees whose top has one of these ids: the ones that the user was shown. */
+  /** Only trees whose top has one of these ids or pids: the ones that the user was shown. */
   only?: ReadonlySet<string>;
   redact?: boolean;
 }
@@ -35,7 +35,7 @@ export function planReap(forest: Forest, request: ReapRequest = {}): ReapPlan {
   );
   for (const tree of inOrder) {
     const isOfDeadRun = request.leftovers === true && isLeftByDeadRun(tree, forest);
-    if (isOfDeadRun || isAskedFor(tree, request)) {
+    if (isOfDeadRun || isAskedFor(tree, request, forest)) {
       const reprieve =
         (isOfDeadRun ? inUseAfterRun(tree, forest) : tree.type === "leftover" ? inUse(tree, doomed) : undefined) ??
         outOfScope(tree, request, planner);
@@ -59,18 +59,18 @@ export function planReap(forest: Forest, request: ReapRequest = {}): ReapPlan {
     remaining: {
       unclear: left.filter((tree) => tree.type === "server" && tree.judgement.verdict === "unclear").length,
       leftovers: left.filter(({ type }) => type === "leftover").length,
-      abandonedAgents: left.filter(isAbandonedAgent).length,
+      abandonedAgents: left.filter((tree) => isAbandonedAgent(tree, forest)).length,
     },
   };
 }
 
-function isAbandonedAgent(tree: Tree): tree is AgentTree {
-  return tree.type === "agent" && isAbandoned(tree.top);
+function isAbandonedAgent(tree: Tree, { owners }: Forest): boolean {
+  return tree.type === "agent" && isAbandoned(tree.top, owners);
 }
 
-function isAskedFor(tree: Tree, request: ReapRequest): boolean {
+function isAskedFor(tree: Tree, request: ReapRequest, forest: Forest): boolean {
   if (tree.type === "leftover") return request.leftovers === true;
-  return isOrphan(tree) || (request.abandonedAgents === true && isAbandonedAgent(tree));
+  return isOrphan(tree) || (request.abandonedAgents === true && isAbandonedAgent(tree, forest));
 }
 
 function inUse({ owner, top }: LeftoverTree, doomed: ReadonlySet<Node>): Reprieve | undefined {
@@ -102,5 +102,6 @@ function outOfScope(tree: Tree, request: ReapRequest, planner: Planner): Repriev
   const isInferred =
     tree.type === "server" && tree.judgement.verdict === "orphan" && tree.judgement.certainty === "inferred";
   if (provenOnly && isInferred) return kept("not-proven", "inferred, not proven");
-  return only && !only.has(idOf(facts)) ? kept("not-confirmed", "was not in the plan that you confirmed") : undefined;
+  const isConfirmed = !only || only.has(idOf(facts)) || only.has(String(facts.pid));
+  return isConfirmed ? undefined : kept("not-confirmed", "was not in the plan that you confirmed");
 }

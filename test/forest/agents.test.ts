@@ -31,6 +31,15 @@ test.each<[string, boolean, Row[]]>([
   ],
   ["that is a service", false, [[10, 1, "claude", { cgroup: "/system.slice/bot.service" }]]],
   ["that is a daemon", false, [[10, 1, "codex app-server --listen unix:// --managed-daemon"]]],
+  [
+    "whose run is alive",
+    false,
+    [
+      [9, 1, "agent-top run"],
+      [10, 1, "claude", { env: { AGENT_TOP_RUN: "9/a" } }],
+    ],
+  ],
+  ["whose run is gone", true, [[10, 1, "claude", { env: { AGENT_TOP_RUN: "9/a" } }]]],
   ["that a client still talks to", false, [[10, 1, "claude", OPEN]]],
   ["in a terminal's foreground", false, [[10, 1, "claude", { tty: "pts/0", foreground: true }]]],
 ])("an agent %s: abandoned is %s", (_, abandoned, rows) => {
