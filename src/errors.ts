@@ -27,3 +27,10 @@ export class LaunchError extends Error {
     this.reason = reason;
   }
 }
+
+/** Rethrows what went wrong in reading the process table as a `ScanError`. */
+export function failScan(cause: unknown): never {
+  throw cause instanceof ScanError
+    ? cause
+    : new ScanError(`cannot read the process table: ${messageOf(cause)}`, { cause });
+}

@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Reader } from "../scan/reader.js";
+import { DEFAULT_GRACE_MS } from "../settings/duration.js";
 import { withSignalsHeld } from "./hold-signals.js";
 import { Newcomers } from "./newcomers.js";
 import { dryRunOf, type Plan } from "./plan.js";
@@ -17,8 +18,6 @@ export interface Manner {
   /** Called again and again during the grace period. */
   onWait?: (alive: number, remainingMs: number) => void;
 }
-
-export const DEFAULT_GRACE_MS = 5000;
 
 // A process in an uninterruptible sleep neither stops nor dies until it wakes.
 const STOP_WAIT_MS = 250;

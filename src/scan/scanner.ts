@@ -1,6 +1,6 @@
 import { Classifier } from "../classify/classifier.js";
 import { ConfiguredServers } from "../classify/configured.js";
-import { messageOf, ScanError } from "../errors.js";
+import { failScan, ScanError } from "../errors.js";
 import { isAgent } from "../forest/agents.js";
 import { type Forest, growForest } from "../forest/forest.js";
 import { isDetached, linkTable } from "../forest/table.js";
@@ -50,14 +50,8 @@ export class Scanner implements Source {
     return { scan: (request) => scanner.scan(request), close: () => reader.close?.() };
   }
 
-  async scan(request: ScanRequest = {}): Promise<Forest> {
-    try {
-      return await this.#scan(request);
-    } catch (error) {
-      throw error instanceof ScanError
-        ? error
-        : new ScanError(`cannot read the process table: ${messageOf(error)}`, { cause: error });
-    }
+  scan(request: ScanRequest = {}): Promise<Forest> {
+    return this.#scan(request).catch(failScan);
   }
 
   async #scan(request: ScanRequest): Promise<Forest> {

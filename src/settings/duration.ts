@@ -10,3 +10,6 @@ export function parseDuration(text: string): number | undefined {
   const milliseconds = Number(amount) * (MILLISECONDS[unit] ?? Number.NaN);
   return milliseconds <= LONGEST_TIMER_MS ? milliseconds : undefined;
 }
+
+/** How long a process has between SIGTERM and SIGKILL. */
+export const DEFAULT_GRACE_MS = 5000;

@@ -1,9 +1,10 @@
 import type { ChildProcess } from "node:child_process";
+import { once } from "node:events";
 import { Socket } from "node:net";
 import { StringDecoder } from "node:string_decoder";
 import { InputError } from "../errors.js";
 import type { KillResult } from "../kill/result.js";
-import { LONGEST_TIMER_MS } from "../settings/duration.js";
+import { DEFAULT_GRACE_MS, LONGEST_TIMER_MS } from "../settings/duration.js";
 import { type Output, OutputBuffer } from "./output-buffer.js";
 
 export type CommandState = "running" | "exited" | "killed" | "timed-out";
@@ -123,6 +124,25 @@ export class Handle implements ProcessHandle {
     this.ending = ending;
   }
 
+  /** Ends the command alone. Its pid needs no check, since nothing can reuse it until this process has reaped it. */
+  async endBlindly({ force, graceMs = DEFAULT_GRACE_MS }: EndOptions): Promise<void> {
+    const { child } = this.#parts;
+    if (child.exitCode !== null || child.signalCode !== null) return;
+    const gone = once(child, "exit").catch(() => {});
+    const escalation = setTimeout(() => child.kill("SIGKILL"), graceMs);
+    child.kill(force ? "SIGKILL" : "SIGTERM");
+    await gone;
+    clearTimeout(escalation);
+  }
+
+  /** Lets this process exit while the command runs on. */
+  letGo(): void {
+    const { child } = this.#parts;
+    child.unref();
+    for (const stream of [child.stdout, child.stderr])
+      if (stream instanceof Socket && !stream.destroyed) stream.unref();
+  }
+
   #end(cause: CommandResult["state"], options?: EndOptions): Promise<KillResult> {
     const ending = this.#parts.end(options);
     this.endedBy(ending, cause);
@@ -158,8 +178,7 @@ export class Handle implements ProcessHandle {
       const timer = setTimeout(resolve, DRAIN_MS);
       void closed.then(() => resolve(clearTimeout(timer)));
     });
-    for (const stream of [child.stdout, child.stderr])
-      if (stream instanceof Socket && !stream.destroyed) stream.unref();
+    this.letGo();
     return {
       state,
       exitCode: child.exitCode,

@@ -103,7 +103,11 @@ export class ProcessRegistry {
     this.#isClosed = true;
     const result = await this.killAll(options);
     clearInterval(this.#sweeper);
-    for (const run of this.runs.values()) run.supervisor.tracker.forget(run);
+    for (const run of this.runs.values()) {
+      run.supervisor.tracker.forget(run);
+      // One that was spared or could not be ended must not keep this process alive.
+      if (!result.killed.includes(run.handle.pid) && run.handle.state === "running") run.handle.letGo();
+    }
     return result;
   }
 

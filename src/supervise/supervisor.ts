@@ -76,12 +76,18 @@ export class Supervisor {
 
   async end(runs: readonly Run[], { force, graceMs = this.supervision.graceMs }: EndOptions = {}): Promise<KillResult> {
     const pass = async () => {
-      await this.tracker.look(true);
-      return endRuns(
-        this.scanner,
-        runs.map(({ marks }) => marks),
-        { force, graceMs },
-      );
+      try {
+        await this.tracker.look(true);
+        return await endRuns(
+          this.scanner,
+          runs.map(({ marks }) => marks),
+          { force, graceMs },
+        );
+      } catch (error) {
+        // Without a process table, only the commands themselves are known for sure.
+        await Promise.all(runs.map(({ handle }) => handle.endBlindly({ force, graceMs })));
+        throw error;
+      }
     };
     const result = await pass();
     if (result.killed.length === 0) return result;

@@ -50,6 +50,16 @@ describe("the ps reader", () => {
     expect(outcome).toEqual({ code: 3, stdout: "", stderr: expect.stringContaining(cause as string) });
   });
 
+  test("a run that can no longer scan still ends its command on time", async ({ box }) => {
+    box.write({ "bin/ps": '#!/bin/sh\n[ -e broken ] && exit 9\nexec /bin/ps "$@"\n' });
+    const { code, stderr } = await box.run(
+      "chmod +x bin/ps; agent-top run --reader ps --timeout 1s --grace 100ms -- bash -c 'touch broken; stubborn job'",
+    );
+    expect([code, stderr]).toEqual([3, expect.stringContaining("ps failed: exit 9")]);
+    await box.run("rm broken");
+    expect(await box.find(/^job/)).toEqual([]);
+  });
+
   test("a watch shows a failed scan and goes on", async ({ box }) => {
     box.write({
       "bin/ps": '#!/bin/sh\nmkdir failed 2>/dev/null && exit 9\nexec /bin/ps "$@"\n',

@@ -1,3 +1,4 @@
+import { failScan } from "../../errors.js";
 import { readPorts } from "../ports.js";
 import { among, type Detail, type Reader, type ReaderOptions } from "../reader.js";
 import { runProgram } from "../run-program.js";
@@ -42,6 +43,7 @@ export class PowerShellReader implements Reader {
   }
 
   async #run(script: string, input?: string): Promise<string> {
-    return (await runProgram(...powerShellCommand(script), { timeoutMs: this.#timeoutMs, input })).stdout;
+    return (await runProgram(...powerShellCommand(script), { timeoutMs: this.#timeoutMs, input }).catch(failScan))
+      .stdout;
   }
 }

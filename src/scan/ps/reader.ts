@@ -1,3 +1,4 @@
+import { failScan } from "../../errors.js";
 import { Accounts } from "../accounts.js";
 import { readPorts } from "../ports.js";
 import { among, type Detail, type Reader, type ReaderOptions } from "../reader.js";
@@ -73,7 +74,7 @@ export class PsReader implements Reader {
     return this.#run(this.platform === "linux" ? "ps" : "/bin/ps", args, {
       timeoutMs: this.#timeoutMs,
       env: this.#environment(),
-    });
+    }).catch(failScan);
   }
 
   async #lsof(pids: readonly number[], selection: string[]): Promise<Map<number, string[]>> {
