@@ -3,6 +3,7 @@ import manifest from "../../package.json" with { type: "json" };
 import { InputError, messageOf } from "../errors.js";
 import { printable } from "../render/text.js";
 import { COMMANDS, type CommandDefinition, LISTING } from "./commands.js";
+import { helpOption } from "./options.js";
 import { print, tell } from "./output.js";
 
 // By name, since a command that is bundled apart has its own copies of these classes.
@@ -32,6 +33,7 @@ export async function main(args: string[]): Promise<number> {
     .version(manifest.version)
     .enablePositionalOptions()
     .helpCommand(true)
+    .addHelpOption(helpOption())
     .exitOverride()
     .configureOutput({
       writeOut: (text) => void print(text),

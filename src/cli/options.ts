@@ -15,6 +15,7 @@ export interface CommonOptions {
 
 const SHARED = "Shared options:";
 
+export const helpOption = () => new Option("-h, --help", "display help for command").helpGroup(SHARED);
 export const jsonOption = () => new Option("--json", "print JSON").helpGroup(SHARED);
 export const fromOption = () =>
   new Option("--from <file>", "work on a snapshot instead of this machine (- is stdin)").helpGroup(SHARED);
