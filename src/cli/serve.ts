@@ -3,7 +3,7 @@ import { isLoopback } from "../serve/access.js";
 import type { Grant } from "../serve/grants.js";
 import { startServer } from "../serve/server.js";
 import { takeTokens } from "../serve/tokens.js";
-import { type LaunchPolicy, realDirectory } from "../supervise/policy.js";
+import { findProgram, type LaunchPolicy, realDirectory } from "../supervise/policy.js";
 import { tuneEngineForLongRun } from "./engine.js";
 import type { CommonOptions } from "./options.js";
 import { tell, warn } from "./output.js";
@@ -43,9 +43,10 @@ export async function serveCommand(options: ServeOptions): Promise<number> {
     log: (line) => tell(`${new Date().toISOString()} ${line}`),
   });
   const toldToStop = new Promise((resolve) => {
-    for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"] as const) process.on(signal, resolve);
+    for (const signal of ["SIGINT", "SIGTERM", "SIGHUP", "SIGQUIT"] as const) process.on(signal, resolve);
   });
-  if (!isLoopback(host)) warn([`there is no TLS, so on ${host} the tokens and the answers cross the network readable`]);
+  if (!isLoopback(host))
+    warn([`there is no TLS, so whoever sees the traffic to ${host} can read the tokens and the answers`]);
   if (isGenerated) tell(`token, shown only now: ${tokens.token}`);
   tell(`listening on ${server.url} (${grants.length > 0 ? `allows ${grants.join(", ")}` : "read-only"})`);
   try {
@@ -82,6 +83,8 @@ function launchPolicyOf({ allow, launchProgram, launchRoot }: ServeOptions): Req
     return { programs: [], roots: [] };
   }
   if (!launchProgram) throw new InputError("--allow launch needs at least one --launch-program");
+  const missing = launchProgram.find((program) => !findProgram(program));
+  if (missing) throw new InputError(`--launch-program: ${missing} is not found, or is not executable`);
   try {
     return { programs: launchProgram, roots: (launchRoot ?? ["."]).map(realDirectory) };
   } catch (error) {

@@ -16,7 +16,7 @@ export function parseTargetRef(text: string | number): TargetRef {
   const [, digits, startId] = /^([1-9]\d{0,9})(?:@([\w.:+-]{1,64}))?$/.exec(String(text)) ?? [];
   if (digits === undefined || Number(digits) > HIGHEST_PID) {
     throw new InputError(
-      `"${String(text).slice(0, 80)}" is not a pid: give a whole number from 1 to ${HIGHEST_PID}, or an id such as 4211@90210 from --json`,
+      `"${String(text).slice(0, 80)}" is not a pid: give a whole number from 1 to ${HIGHEST_PID}, or a report's id, such as 4211@90210`,
     );
   }
   return { pid: Number(digits), startId };

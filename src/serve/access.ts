@@ -17,7 +17,7 @@ export interface Caller {
   mayAct: boolean;
 }
 
-const LOOPBACK = /^(?:localhost|127(?:\.\d+){3}|\[?::1\]?)$/;
+const LOOPBACK = /^(?:localhost|127(?:\.\d+){3}|\[?::1\]?)$/i;
 // A browser cannot set a WebSocket's headers, and a token in the URL would end up in logs.
 const TOKEN_PROTOCOL = /(?:^|,) *bearer\.([^ ,]+)/;
 

@@ -26,15 +26,17 @@ interface Action {
 }
 
 const flag = v.optional(v.boolean());
-const text = v.pipe(v.string(), v.nonEmpty("must not be empty"), v.excludes("\0", "must not hold a null character"));
+const argument = v.pipe(v.string(), v.excludes("\0", "must not hold a null character"));
+const text = v.pipe(argument, v.nonEmpty("must not be empty"));
+const pidOrId = v.union([v.number(), v.string()]);
 const listOf = <Item extends v.GenericSchema>(item: Item) =>
   v.optional(v.pipe(v.array(item), v.nonEmpty("must not be empty")));
 
 const killInput = v.pipe(
   v.strictObject({
     ids: listOf(v.string()),
-    pid: v.optional(v.number()),
-    pids: listOf(v.number()),
+    pid: v.optional(pidOrId),
+    pids: listOf(pidOrId),
     name: v.optional(text),
     tree: flag,
     force: flag,
@@ -60,9 +62,9 @@ const reapInput = v.strictObject({
   dryRun: flag,
 });
 
-const focusInput = v.strictObject({ pid: v.union([v.number(), v.string()]) });
+const focusInput = v.strictObject({ pid: pidOrId });
 
-const launchInput = v.strictObject({ path: text, args: v.optional(v.array(v.string())), cwd: v.optional(text) });
+const launchInput = v.strictObject({ path: text, args: v.optional(v.array(argument)), cwd: v.optional(text) });
 
 /** What a client can ask for, over HTTP and the WebSocket alike. */
 export const ACTIONS = {
@@ -80,6 +82,7 @@ export const ACTIONS = {
     grant: "kill",
     async perform(input, { source, redact }) {
       const { ids, ...request } = checked(reapInput, input);
+      ids?.forEach(parseTargetRef);
       return counted(await reapOrphans(source, { ...request, only: ids && new Set(ids), redact }));
     },
   },

@@ -1,4 +1,4 @@
-import { type IncomingMessage, type ServerResponse, STATUS_CODES } from "node:http";
+import { type IncomingMessage, type Server, type ServerResponse, STATUS_CODES } from "node:http";
 import type { Duplex } from "node:stream";
 import { printableJson } from "../render/text.js";
 import { authenticate, checkSender } from "./access.js";
@@ -61,6 +61,16 @@ export function refuseOn(socket: Duplex, error: ApiError): void {
   socket.end([`HTTP/1.1 ${error.status} ${STATUS_CODES[error.status]}`, ...lines, "", body].join("\r\n"), () =>
     socket.destroy(),
   );
+}
+
+/** Has the server read a request again, without its offer of another protocol. Some clients always offer HTTP/2. */
+export function declineUpgrade(server: Server, request: IncomingMessage, socket: Duplex, head: Buffer): void {
+  const headers = Object.entries(request.headersDistinct).flatMap(([name, values = []]) =>
+    name === "upgrade" ? [] : values.map((value) => `${name}: ${value}`),
+  );
+  const lines = [`${request.method} ${request.url} HTTP/${request.httpVersion}`, ...headers, "", ""];
+  socket.unshift(Buffer.concat([Buffer.from(lines.join("\r\n"), "latin1"), head]));
+  server.emit("connection", socket);
 }
 
 async function readBody(request: IncomingMessage): Promise<unknown> {

@@ -9,6 +9,8 @@ import type { Views } from "./views.js";
 export type Route =
   { action: ActionName } | { read(views: Views): Buffer | Promise<Buffer | string>; contentType?: string };
 
+export const WEBSOCKET_PATH = "/ws";
+
 const ACTION_PATHS = new Map<string, ActionName>([
   ["/api/processes/kill", "kill"],
   ["/api/processes/focus", "focus"],
@@ -24,7 +26,12 @@ export function routeFor(method: string | undefined, target = ""): Route {
   // An application may be named "kill", so one path can have both methods.
   const [read, action] = [readingAt(path, search), ACTION_PATHS.get(path)];
   if (read && (method === "GET" || method === "HEAD")) return read;
-  if (action && method === "POST") return { action };
+  if (action && method === "POST") {
+    // Ignoring `?dryRun=true` would kill for real.
+    if (search) throw new ApiError("bad-request", "an action takes its input as a JSON body, and none in the URL");
+    return { action };
+  }
+  if (path === WEBSOCKET_PATH) throw new ApiError("bad-request", "this route is a WebSocket");
   if (!read && !action) throw new ApiError("not-found", "no such route");
   const allow = [read && "GET, HEAD", action && "POST"].filter(Boolean).join(", ");
   throw new ApiError("method-not-allowed", `use ${allow}`, { allow });

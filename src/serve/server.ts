@@ -12,7 +12,7 @@ import { ApiError } from "./api-error.js";
 import { Dispatcher } from "./dispatcher.js";
 import { Feed } from "./feed.js";
 import type { Grant } from "./grants.js";
-import { handleRequest, refuseOn } from "./http.js";
+import { declineUpgrade, handleRequest, refuseOn } from "./http.js";
 import type { Services } from "./services.js";
 import { WebSocketFront } from "./websocket.js";
 
@@ -66,8 +66,12 @@ export async function startServer(source: Source, request: ServeRequest): Promis
 
   const webSockets = new WebSocketFront(services);
   const options = { requireHostHeader: false, keepAliveTimeout: KEEP_ALIVE_MS };
-  const server = createServer(options, (asked, answer) => handleRequest(asked, answer, services))
-    .on("upgrade", (asked, socket, head) => webSockets.admit(asked, socket, head))
+  const server: Server = createServer(options, (asked, answer) => handleRequest(asked, answer, services))
+    .on("checkExpectation", (asked, answer) => handleRequest(asked, answer, services))
+    .on("upgrade", (asked, socket, head) => {
+      if (asked.headers.upgrade?.toLowerCase() === "websocket") webSockets.admit(asked, socket, head);
+      else declineUpgrade(server, asked, socket, head);
+    })
     .on("clientError", (error, socket) => refuseOn(socket, new ApiError("bad-request", error.message)))
     .setTimeout(SILENCE_MS);
 

@@ -6,9 +6,9 @@ import { ApiError } from "./api-error.js";
 import { Connection } from "./connection.js";
 import { refuseOn } from "./http.js";
 import { MOST_INPUT_BYTES } from "./input.js";
+import { WEBSOCKET_PATH } from "./routes.js";
 import type { Services } from "./services.js";
 
-const PATH = "/ws";
 const PROTOCOL = "agent-top";
 const HEARTBEAT_MS = 30_000;
 
@@ -34,7 +34,8 @@ export class WebSocketFront {
     try {
       checkSender(request, this.#services.access);
       const caller = authenticate(request, this.#services.access);
-      if (request.url?.split("?")[0] !== PATH) throw new ApiError("not-found", `the WebSocket is at ${PATH}`);
+      if (request.url?.split("?")[0] !== WEBSOCKET_PATH)
+        throw new ApiError("not-found", `the WebSocket is at ${WEBSOCKET_PATH}`);
       this.#server.handleUpgrade(request, socket, head, (webSocket) => {
         const connection = new Connection(webSocket, caller, this.#services);
         this.#connections.add(connection);

@@ -1,5 +1,5 @@
 import { accessSync, constants, realpathSync, statSync } from "node:fs";
-import { basename, delimiter, isAbsolute, relative, resolve, sep } from "node:path";
+import { basename, delimiter, dirname, isAbsolute, relative, resolve, sep } from "node:path";
 import { LaunchError } from "../errors.js";
 import { destructiveReason } from "./destructive.js";
 
@@ -22,10 +22,11 @@ export function checkLaunch(
   { roots, programs }: LaunchPolicy,
   { command, args = [], cwd = process.cwd() }: Launch,
 ): Required<Launch> {
-  const directory = realDirectory(cwd);
-  if (roots && !roots.some((root) => contains(realPathOf(root), directory))) {
+  // Asked first, so that the answer does not tell what exists outside the roots.
+  const place = nearestRealPath(cwd);
+  if (roots && !roots.some((root) => contains(realPathOf(root), place)))
     throw new LaunchError("refused", `the working directory ${cwd} is outside the allowed roots`);
-  }
+  const directory = realDirectory(cwd);
   const program = programs ? allowedProgram(programs, command, directory) : command;
   const reason = destructiveReason([command, ...args], directory);
   if (reason) throw new LaunchError("refused", `${command} is refused: ${reason}`);
@@ -39,10 +40,16 @@ export function realDirectory(path: string): string {
   return real;
 }
 
+/** The file that a listed program stands for, if there is one. */
+export function findProgram(program: string): string | undefined {
+  const path = listedPathOf(program);
+  return path !== undefined && isExecutable(path) ? path : undefined;
+}
+
 /** The listed path is what runs, so that neither a link nor a changed PATH can stand in for it. */
 function allowedProgram(programs: string[], command: string, cwd: string): string {
   const wanted = basename(command) === command ? onPath(command) : resolve(cwd, command);
-  const listed = programs.map((program) => (basename(program) === program ? onPath(program) : resolve(program)));
+  const listed = programs.map(listedPathOf);
   const allowed = listed.find(
     (path) => path && wanted && basename(path) === basename(wanted) && realPathOf(path) === realPathOf(wanted),
   );
@@ -50,6 +57,10 @@ function allowedProgram(programs: string[], command: string, cwd: string): strin
   throw programs.includes(command)
     ? new LaunchError("not-found", `${command}: command not found`)
     : new LaunchError("refused", `${command} is not among the allowed programs`);
+}
+
+function listedPathOf(program: string): string | undefined {
+  return basename(program) === program ? onPath(program) : resolve(program);
 }
 
 function onPath(name: string): string | undefined {
@@ -69,6 +80,14 @@ function isExecutable(path: string): boolean {
 function contains(root: string | undefined, path: string): boolean {
   const way = root === undefined ? ".." : relative(root, path);
   return way.split(sep)[0] !== ".." && !isAbsolute(way);
+}
+
+/** The real path of `path`, or of the nearest folder above it that exists. */
+function nearestRealPath(path: string): string {
+  for (let folder = path; ; folder = dirname(folder)) {
+    const real = realPathOf(folder);
+    if (real !== undefined || dirname(folder) === folder) return real ?? folder;
+  }
 }
 
 function realPathOf(path: string): string | undefined {

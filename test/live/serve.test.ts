@@ -85,7 +85,8 @@ test("it launches only listed programs in listed places, and SIGTERM ends them",
   const { api, log, outcome } = await serveSandbox(box, "--allow launch,kill --launch-program bash --launch-root work");
   const launch = (body: object) => api.post("/api/processes/launch", body);
   expect(await launch({ path: "sleep", args: ["1"] })).toEqual(refusal(403, "launch-refused", "allowed programs"));
-  expect(await launch({ path: "bash", cwd: box.home })).toEqual(refusal(403, "launch-refused", "allowed roots"));
+  for (const cwd of [box.home, `${box.home}/none`])
+    expect(await launch({ path: "bash", cwd })).toEqual(refusal(403, "launch-refused", "allowed roots"));
   expect(await launch({ path: "bash", cwd: "work/none" })).toEqual(refusal(422, "launch-failed"));
 
   const { body } = await launch({ path: "bash", args: ["-c", "env >seen; named launched-first"] });
@@ -103,6 +104,30 @@ test("it launches only listed programs in listed places, and SIGTERM ends them",
   expect(await box.find(/^launched/)).toEqual([]);
   expect(log()).toMatch(/launch: started \S+bash as \d+/);
   expect(log()).not.toContain("named");
+});
+
+test("with no process table it launches nothing, and still ends its commands and exits", async ({ box }) => {
+  box.write({ "blind/ps": '#!/bin/sh\n[ -e broken ] && exit 9\nexec /bin/ps "$@"\n' });
+  const env = `chmod +x blind/ps; PATH=$HOME/blind:$PATH AGENT_TOP_TOKEN=${TOKEN}`;
+  const { api, outcome } = await serveSandbox(box, "--reader ps --allow launch --launch-program bash", env);
+  const launch = () => api.post("/api/processes/launch", { path: "bash", args: ["-c", "named launched"] });
+  await launch();
+  await box.pid(/^launched/);
+  box.write({ broken: "" });
+  expect(await launch()).toEqual(refusal(503, "scan-failed", "ps failed"));
+  await box.run(`kill -QUIT ${await box.pid(/bin\.js serve/)}`);
+  expect((await outcome).code).toBe(3);
+  expect(await box.find(/^launched/)).toEqual([]);
+});
+
+test("the manual's cron job keeps the old file when nothing is printed", async ({ box }) => {
+  const job = /textfile && (.*)/.exec(readFileSync(`${PROJECT}docs/metrics.md`, "utf8"))?.[1] ?? "";
+  await box.run(job);
+  const first = await box.file("agent-top.prom");
+  expect(first).toContain("agent_top_scan_success 1");
+  box.write({ ".config/agent-top/config.toml": "not toml" });
+  expect((await box.run(job)).stderr).toContain("config.toml");
+  expect(await box.file("agent-top.prom")).toBe(first);
 });
 
 test("Prometheus scrapes two machines with the shipped config", async ({ box, sandboxWith, skip }) => {

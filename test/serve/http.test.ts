@@ -1,5 +1,5 @@
 import { once } from "node:events";
-import { get } from "node:http";
+import { Agent, get, request } from "node:http";
 import { connect } from "node:net";
 import { text } from "node:stream/consumers";
 import { expect, test } from "vitest";
@@ -37,6 +37,7 @@ test.for([
   ["/api/processes/%zz", refusal(400, "bad-request")],
   ["/api/processes/clau", refusal(404, "not-found")],
   ["/api/nothing", refusal(404, "not-found")],
+  ["/ws", refusal(400, "bad-request", "WebSocket")],
   ["/api/orphans/reap", refusal(405, "method-not-allowed", "POST")],
 ] as const)("GET %s is an error in JSON", async ([path, expected]) => {
   expect(await (await serveSnapshot()).api.get(path)).toEqual(expected);
@@ -94,7 +95,8 @@ test.for([
   [{ pid: 10, name: "claude" }, /exactly one of/],
   [{ pids: [] }, /^pids: must not be empty/],
   [{ name: "" }, /^name: must not be empty/],
-  [{ pid: "10" }, /^pid: expected number/],
+  [{ pid: "ten" }, /not a pid/],
+  [{ pid: true }, /^pid: expected/],
   [{ pid: 0 }, /not a pid/],
   [{ pids: [10, -1] }, /not a pid/],
   [{ pid: 1.5 }, /not a pid/],
@@ -105,6 +107,41 @@ test.for([
   const { api } = await serveSnapshot({ grants: ["kill"] });
   expect(await api.post("/api/processes/kill", body)).toEqual(refusal(400, "bad-request", message));
 });
+
+test("input in an action's URL is refused, and not ignored", async () => {
+  const { api } = await serveSnapshot({ grants: ["kill", "focus", "launch"] });
+  for (const path of ACTIONS)
+    expect(await api.post(`${path}?dryRun=true`, {})).toEqual(refusal(400, "bad-request", "none in the URL"));
+});
+
+test("a reap reads its ids as a kill does", async () => {
+  const { api } = await serveSnapshot({ grants: ["kill"] });
+  const reap = (id: string) => api.post("/api/orphans/reap", { ids: [id], dryRun: true });
+  expect((await reap("30")).body.targets).toMatchObject([{ pid: 30 }]);
+  expect((await reap("30@1")).body.targets).toEqual([]);
+  expect(await reap("0x10")).toEqual(refusal(400, "bad-request", "not a pid"));
+});
+
+test("a launch's argument with a null character is refused, and not logged", async () => {
+  const { api, log } = await serveSnapshot({ grants: ["launch"] });
+  const answer = await api.post("/api/processes/launch", { path: "echo", args: ["hunter2\0"] });
+  expect(answer).toEqual(refusal(400, "bad-request", "null character"));
+  expect(log).toEqual([expect.not.stringContaining("hunter2")]);
+});
+
+test.for([{ connection: "upgrade", upgrade: "h2c" }, { expect: "wonders" }])(
+  "a request with %j is answered like any other",
+  async (extra) => {
+    const { api } = await serveSnapshot({ grants: ["kill"] });
+    const agent = new Agent({ keepAlive: true, maxSockets: 1 });
+    const headers = { authorization: `Bearer ${TOKEN}`, ...extra };
+    for (const bytes of [20, 60_000]) {
+      const asked = request(`${api.url}/api/orphans/reap`, { method: "POST", headers, agent });
+      const [response] = await once(asked.end('{"dryRun":true}'.padStart(bytes)), "response");
+      expect(JSON.parse(await text(response))).toMatchObject({ dryRun: true, targets: [{ pid: 30 }] });
+    }
+  },
+);
 
 test("a body may have 64 KB, whether or not it declares its length", async () => {
   const { api } = await serveSnapshot({ grants: ["kill"] });

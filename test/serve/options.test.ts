@@ -33,6 +33,7 @@ test.for([
   ["serve --allow kill,all", "Allowed choices are kill, focus, launch"],
   ["serve --allow kill", "--allow cannot be used with --from"],
   ["serve --allow launch", "needs at least one --launch-program"],
+  ["serve --allow launch --launch-program ./missing", "./missing is not found"],
   ["serve --launch-program sleep", "need --allow launch"],
   ["serve --allow-origin *", "is no origin"],
   ["serve --allow-host http://runner", "is no host name"],
