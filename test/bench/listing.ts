@@ -1,7 +1,25 @@
+import { quoted } from "../support/namespace.js";
 import { type Population, withMachine } from "./machine.js";
-import { costsOf, peakMemoryOf, record, recordRatio } from "./measure.js";
+import { type Cost, costsOf, peakMemoryOf, record, recordRatio } from "./measure.js";
 
 const LISTING = "--json --sample 0";
+
+/** The least that any Node program must do to know every process's parent and command. */
+const BARE_LOOP = `
+  const page = Buffer.alloc(1 << 16);
+  for (const pid of fs.readdirSync("/proc").filter(Number)) for (const file of ["stat", "cmdline"]) try {
+    const descriptor = fs.openSync("/proc/" + pid + "/" + file, "r");
+    page.toString("utf8", 0, fs.readvSync(descriptor, [page]));
+    fs.closeSync(descriptor);
+  } catch {}`;
+
+const COMMANDS = {
+  ours: `agent-top ${LISTING}`,
+  ps: "ps aux",
+  node: "node -e 0",
+  loaded: "agent-top --version",
+  loop: `node -e ${quoted(BARE_LOOP)}`,
+};
 
 const SCENES: [string, Population, number][] = [
   ["1,000 processes", { processes: 1000, orphansOn: "sockets" }, 2.2],
@@ -13,9 +31,22 @@ const SCENES: [string, Population, number][] = [
 export async function listing(): Promise<void> {
   for (const [scene, population, bar] of SCENES) {
     await withMachine(population, async (box) => {
-      const { ours, ps } = await costsOf(box, { ours: `agent-top ${LISTING}`, ps: "ps aux" });
+      const costs = await costsOf(box, COMMANDS);
+      const { ours, ps } = costs;
       recordRatio(`${LISTING}, ${scene}: CPU`, ours.cpuMs, ps.cpuMs, bar, "ps aux");
+      printProfile(costs);
       record(`${LISTING}, ${scene}: memory`, await peakMemoryOf(box, LISTING), 150, "MB");
     });
   }
+}
+
+function printProfile({ ours, ps, node, loaded, loop }: Record<keyof typeof COMMANDS, Cost>): void {
+  const parts = {
+    "Node's start": node.cpuMs,
+    loading: loaded.cpuMs - node.cpuMs,
+    "stat and cmdline": loop.cpuMs - node.cpuMs,
+    "the rest": ours.cpuMs - loaded.cpuMs - (loop.cpuMs - node.cpuMs),
+  };
+  const shares = Object.entries(parts).map(([part, cpuMs]) => `${part} ${(cpuMs / ps.cpuMs).toFixed(2)}`);
+  console.log(`      of which: ${shares.join(", ")}`);
 }
