@@ -3,10 +3,10 @@ import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { expect, test } from "vitest";
 import { catalogWith } from "../src/classify/catalog.js";
-import { COMMANDS, LISTING } from "../src/cli/commands.js";
+import { COMMANDS } from "../src/cli/commands.js";
 import { parseSettings } from "../src/settings/schema.js";
 import { MACHINE } from "./support/api.js";
-import { PROJECT, replay } from "./support/run.js";
+import { BIN, PROJECT, replay } from "./support/run.js";
 import { needs } from "./support/sandbox.js";
 
 const read = (path: string) => readFileSync(join(PROJECT, path), "utf8");
@@ -32,19 +32,29 @@ test("every link leads somewhere", () => {
   expect(broken).toEqual([]);
 });
 
-test("every option in an example exists for its command", () => {
+test("every option in an example is in its command's help", () => {
+  const optionsOf = (...command: string[]) =>
+    spawnSync(process.execPath, [BIN, ...command, "--help"], { encoding: "utf8" }).stdout.match(
+      /(?<=^ {2}(?:-\w, )?)--[a-z-]+/gm,
+    );
+  const ofListing = optionsOf();
+  const byCommand = new Map(COMMANDS.map(({ name }) => [name, optionsOf(name)]));
   const unknown = PAGES.flatMap((page) =>
     [...read(page).matchAll(/agent-top (-*[a-z][a-z-]*)((?: (?!-- )[^\s`|#]+)*)/g)].flatMap(
-      ([example, first, rest]) => {
-        const command = first?.startsWith("--") ? LISTING : COMMANDS.find(({ name }) => name === first);
-        const flags = command ? (`${first}${rest}`.match(/--[a-z-]+/g) ?? []) : [];
-        return flags.every((flag) => flag === "--help" || command?.options.some(({ long }) => long === flag))
-          ? []
-          : example;
+      ([example, first = "", rest]) => {
+        if (!first.startsWith("--") && !byCommand.has(first)) return [];
+        const options = first.startsWith("--") ? ofListing : byCommand.get(first);
+        const flags = `${first}${rest}`.match(/--[a-z-]+/g) ?? [];
+        return flags.every((flag) => options?.includes(flag)) ? [] : example;
       },
     ),
   );
   expect(unknown).toEqual([]);
+});
+
+test("--version prints the package's version", () => {
+  const { stdout } = spawnSync(process.execPath, [BIN, "--version"], { encoding: "utf8" });
+  expect(stdout).toBe(`${JSON.parse(read("package.json")).version}\n`);
 });
 
 test.for(["--tree", "ps", "apps --members", "explain 30", "reap-orphans --dry-run", "snapshot"])(
