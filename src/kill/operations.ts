@@ -1,6 +1,6 @@
-import { realpathSync } from "node:fs";
-import { basename, dirname, join, resolve } from "node:path";
+import { join, resolve } from "node:path";
 import { InputError } from "../errors.js";
+import { resolveExisting } from "../real-path.js";
 import type { Source } from "../scan/source.js";
 import { execute, type Manner } from "./execute.js";
 import { dryRunOf, type Plan } from "./plan.js";
@@ -24,7 +24,7 @@ export async function killProcesses(source: Source, request: KillRequest & Execu
 
 export async function reapOrphans(source: Source, request: ReapRequest & Execution): Promise<ReapResult> {
   const forest = await source.scan({ skipHost: true, allUsers: request.allUsers });
-  const cwd = request.cwd !== undefined && source.reader ? realPathOf(resolve(request.cwd)) : request.cwd;
+  const cwd = request.cwd !== undefined && source.reader ? workspacePathOf(request.cwd) : request.cwd;
   const plan = planReap(forest, { ...request, cwd });
   return { ...(await carryOut(plan, source, request)), remaining: plan.remaining };
 }
@@ -38,10 +38,7 @@ export async function carryOut(plan: Plan, { reader }: Source, execution: Execut
 }
 
 /** A workspace may be deleted before its clean-up runs, so only the part of the path that exists is resolved. */
-function realPathOf(path: string): string {
-  try {
-    return realpathSync.native(path);
-  } catch {
-    return dirname(path) === path ? path : join(realPathOf(dirname(path)), basename(path));
-  }
+function workspacePathOf(path: string): string {
+  const { real, missing } = resolveExisting(resolve(path));
+  return join(real, ...missing);
 }

@@ -1,6 +1,7 @@
-import { accessSync, constants, realpathSync, statSync } from "node:fs";
-import { basename, delimiter, dirname, isAbsolute, relative, resolve, sep } from "node:path";
+import { accessSync, constants, statSync } from "node:fs";
+import { basename, delimiter, isAbsolute, relative, resolve, sep } from "node:path";
 import { LaunchError } from "../errors.js";
+import { realPathOf, resolveExisting } from "../real-path.js";
 import { destructiveReason } from "./destructive.js";
 
 /** For a caller that starts commands on others' behalf. It guards against accidents, and is no sandbox. */
@@ -23,7 +24,7 @@ export function checkLaunch(
   { command, args = [], cwd = process.cwd() }: Launch,
 ): Required<Launch> {
   // Asked first, so that the answer does not tell what exists outside the roots.
-  const place = nearestRealPath(cwd);
+  const place = resolveExisting(cwd).real;
   if (roots && !roots.some((root) => contains(realPathOf(root), place)))
     throw new LaunchError("refused", `the working directory ${cwd} is outside the allowed roots`);
   const directory = realDirectory(cwd);
@@ -80,20 +81,4 @@ function isExecutable(path: string): boolean {
 function contains(root: string | undefined, path: string): boolean {
   const way = root === undefined ? ".." : relative(root, path);
   return way.split(sep)[0] !== ".." && !isAbsolute(way);
-}
-
-/** The real path of `path`, or of the nearest folder above it that exists. */
-function nearestRealPath(path: string): string {
-  for (let folder = path; ; folder = dirname(folder)) {
-    const real = realPathOf(folder);
-    if (real !== undefined || dirname(folder) === folder) return real ?? folder;
-  }
-}
-
-function realPathOf(path: string): string | undefined {
-  try {
-    return realpathSync.native(path);
-  } catch {
-    return undefined;
-  }
 }
