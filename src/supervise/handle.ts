@@ -118,8 +118,7 @@ export class Handle implements ProcessHandle {
 
   /** Notes that a clean-up which covers several commands is ending this one. */
   endedBy(ending: Promise<KillResult>, cause: CommandResult["state"] = "killed"): void {
-    const { exitCode, signalCode } = this.#parts.child;
-    if (this.ending || exitCode !== null || signalCode !== null) return;
+    if (this.ending || hasEnded(this.#parts.child)) return;
     this.#cause = cause;
     this.ending = ending;
   }
@@ -127,7 +126,7 @@ export class Handle implements ProcessHandle {
   /** Ends the command alone. Its pid needs no check, since nothing can reuse it until this process has reaped it. */
   async endBlindly({ force, graceMs = DEFAULT_GRACE_MS }: EndOptions): Promise<void> {
     const { child } = this.#parts;
-    if (child.exitCode !== null || child.signalCode !== null) return;
+    if (hasEnded(child)) return;
     const gone = once(child, "exit").catch(() => {});
     const escalation = setTimeout(() => child.kill("SIGKILL"), graceMs);
     child.kill(force ? "SIGKILL" : "SIGTERM");
@@ -209,4 +208,8 @@ function capture(
   });
   stream?.on("end", () => deliver(decoder.end()));
   return buffer;
+}
+
+function hasEnded({ exitCode, signalCode }: ChildProcess): boolean {
+  return exitCode !== null || signalCode !== null;
 }
