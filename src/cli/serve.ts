@@ -1,4 +1,5 @@
 import { InputError, messageOf } from "../errors.js";
+import { QUIT_SIGNALS } from "../kill/signals.js";
 import { isLoopback } from "../serve/access.js";
 import type { Grant } from "../serve/grants.js";
 import { startServer } from "../serve/server.js";
@@ -43,7 +44,7 @@ export async function serveCommand(options: ServeOptions): Promise<number> {
     log: (line) => tell(`${new Date().toISOString()} ${line}`),
   });
   const toldToStop = new Promise((resolve) => {
-    for (const signal of ["SIGINT", "SIGTERM", "SIGHUP", "SIGQUIT"] as const) process.on(signal, resolve);
+    for (const signal of QUIT_SIGNALS) process.on(signal, resolve);
   });
   if (!isLoopback(host))
     warn([`there is no TLS, so whoever sees the traffic to ${host} can read the tokens and the answers`]);

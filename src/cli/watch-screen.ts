@@ -3,7 +3,7 @@ import { messageOf } from "../errors.js";
 import { focusProcess } from "../focus/focus.js";
 import { viewOf } from "../forest/view.js";
 import { killProcesses, reapOrphans } from "../kill/operations.js";
-import { send } from "../kill/signals.js";
+import { QUIT_SIGNALS, send } from "../kill/signals.js";
 import { parseTargetRef } from "../kill/target-ref.js";
 import { count } from "../render/figures.js";
 import { renderFrame } from "../render/watch/frame.js";
@@ -64,7 +64,7 @@ export async function showScreen(
     .on("exit", () => screen.close())
     .on("SIGTSTP", suspend)
     .on("SIGCONT", resume);
-  for (const signal of ["SIGINT", "SIGTERM", "SIGHUP", "SIGQUIT"] as const) process.on(signal, () => quit(signal));
+  for (const signal of QUIT_SIGNALS) process.on(signal, () => quit(signal));
   // Both fail once the terminal has gone.
   for (const stream of [process.stdin, process.stdout]) stream.on("error", () => quit("SIGHUP"));
   process.stdout.on("resize", redraw);

@@ -1,7 +1,7 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
-import { send } from "./signals.js";
+import { QUIT_SIGNALS, send } from "./signals.js";
 
-const HELD = ["SIGINT", "SIGTERM", "SIGHUP", "SIGQUIT", "SIGTSTP"] as const;
+const HELD = [...QUIT_SIGNALS, "SIGTSTP"] as const;
 
 const received = new Set<NodeJS.Signals>();
 let holders = 0;

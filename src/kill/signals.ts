@@ -1,9 +1,12 @@
 import { constants } from "node:os";
 import { codeOf, InputError } from "../errors.js";
 
+/** The ways in which agent-top itself is told to quit. */
+export const QUIT_SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP", "SIGQUIT"] as const;
+
 export type Delivery = "sent" | "gone" | "denied";
 
-/** The only call that signals a process. It never signals a group. */
+/** The only call that signals by pid. It never signals a group. */
 export function send(pid: number, signal: NodeJS.Signals): Delivery {
   if (!Number.isInteger(pid) || pid < 1)
     throw new RangeError(`refusing to signal ${pid}, which would mean many processes`);

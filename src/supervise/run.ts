@@ -2,6 +2,7 @@ import { constants } from "node:os";
 import { setTimeout as sleep } from "node:timers/promises";
 import { isatty } from "node:tty";
 import type { KillResult, KillTarget } from "../kill/result.js";
+import { QUIT_SIGNALS } from "../kill/signals.js";
 import type { Scanner } from "../scan/scanner.js";
 import type { CommandResult, StartOptions } from "./handle.js";
 import { ProcessRegistry } from "./registry.js";
@@ -33,7 +34,6 @@ export interface RunReport extends Pick<KillResult, "failed" | "spared"> {
   ended: KillTarget[];
 }
 
-const SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP", "SIGQUIT"] as const;
 // A well-behaved server takes up to this long to notice that its client has gone. Until then it is no leak.
 const SETTLE_MS = 2000;
 
@@ -52,7 +52,7 @@ export async function runAndCleanUp(
   const registry = new ProcessRegistry({ graceMs, sweepIntervalMs: 0, onError: fail, scanner, isDedicated: true });
 
   const interruption = new AbortController();
-  for (const signal of SIGNALS) {
+  for (const signal of QUIT_SIGNALS) {
     process.on(signal, async () => {
       if (!(await reachedCommandToo(signal, scanner))) interruption.abort(signal);
     });
